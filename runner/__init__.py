@@ -1,0 +1,1 @@
+"""Everything that AIVP does, without a screen."""

@@ -1,0 +1,1 @@
+"""A small shop and scripted agents, played through the real controller."""

@@ -1,0 +1,1 @@
+"""The worker that performs what policy decides."""

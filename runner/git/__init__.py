@@ -1,0 +1,1 @@
+"""All use of git, and the only place that normalises a path."""

@@ -1,0 +1,1 @@
+"""Sorts shell commands by one question: can it be undone?"""

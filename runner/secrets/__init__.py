@@ -1,0 +1,1 @@
+"""Recognises secret files and credentials, and masks their values."""
