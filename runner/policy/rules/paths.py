@@ -1,0 +1,55 @@
+"""What a file is, going by its path alone."""
+
+import re
+from collections.abc import Callable
+
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|e2e|[a-z]+Test)/"
+    r"|(?:^|/)(?:test_[^/]*\.(?:py|rb|sh)|tests?\.(?:py|rs|[cm]?[jt]s)|conftest\.py|test-[^/]*\.[cm]?[jt]s)$"
+    r"|(?:_test\.(?:py|go|rb|rs|sh)|_tests\.(?:py|rs)|_spec\.rb|[._-](?:test|spec|cy)\.[cm]?[jt]sx?|\.snap|\.bats)$"
+    r"|(?:Tests?|TestCase|[a-z]IT)\.(?:java|kt)$"
+)
+_PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|rdoc)$|(?:^|/)docs?/.*\.(?:txt|html|png|svg|jpe?g|gif)$", re.I)
+_LOCK = re.compile(
+    r"(?:^|/)(?:(?:uv|poetry|pdm|Pipfile|yarn|Cargo|Gemfile|composer|bun|deno|pixi)\.lock|bun\.lockb|pylock\.toml"
+    r"|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go(?:\.work)?\.sum|gradle\.lockfile)$"
+)
+_MANIFEST = re.compile(
+    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|environment\.ya?ml|requirements/[^/]*\.(?:txt|in)"
+    r"|(?:[\w.]+[-_])?(?:requirements|constraints)[^/]*\.(?:txt|in)|package\.json|pnpm-workspace\.yaml|composer\.json"
+    r"|go\.(?:mod|work)|Cargo\.toml|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|libs\.versions\.toml"
+    r"|Gemfile|[^/]*\.gemspec)$"
+)
+
+
+def is_test(path: str) -> bool:
+    """Tests, their helpers and their data."""
+    return bool(_TEST.search(path))
+
+
+def is_prose(path: str) -> bool:
+    return bool(_PROSE.search(path))
+
+
+def is_lock(path: str) -> bool:
+    return bool(_LOCK.search(path))
+
+
+def is_manifest(path: str) -> bool:
+    """Manifests and lock files."""
+    return bool(_MANIFEST.search(path)) or is_lock(path)
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def matcher(patterns: list[str]) -> Callable[[str], bool]:
+    """Match gitignore globs, and also plain paths, whose `[` or `#` is no syntax."""
+    if not patterns:
+        return lambda path: False
+    from pathspec import GitIgnoreSpec  # slow to import, and most changes are judged without globs
+
+    patterns = [pattern.removeprefix("./") for pattern in patterns]
+    spec = GitIgnoreSpec.from_lines(patterns)
+    return lambda path: path in patterns or spec.match_file(path)
