@@ -1,0 +1,19 @@
+"""The `aivp` command. An agent waits on the guard before each tool call, so the guard starts without click."""
+
+import sys
+
+
+def main() -> None:
+    match sys.argv[1:]:
+        case ["guard", "hook", *flags] if flags in ([], ["--can-ask"]):
+            from runner.cli.guard_answers import hook
+
+            sys.exit(hook(can_ask=bool(flags)))
+        case ["guard", "check", command] if not command.startswith("-"):
+            from runner.cli.guard_answers import check
+
+            sys.exit(check(command))
+        case _:
+            from runner.cli.main import main as every_command
+
+            every_command()
