@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
@@ -30,14 +30,10 @@ KINDS = {
 class Hook:
     """The guard, as an agent's PreToolUse hook."""
 
-    command: str  # for a shell; it exits 0 to allow
+    command: str  # for a shell; it exits 0 to allow, and in every other case 2, with a reason on stderr
     seconds: float
     paths: list[Path] = field(default_factory=list)  # what it must reach inside the sandbox
-
-    @property
-    def closed_command(self) -> str:
-        """Agents go ahead unless a hook exits 2 with a reason, so every other failure is turned into that."""
-        return f"( {self.command} ) >&2 || {{ echo 'AIVP did not allow this.' >&2; exit 2; }}"
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from runner.agents.agent import Diagnosis, Request
 from runner.agents.answers import DroppedIfInvalid, Lenient, Text, read_answer
 from runner.agents.failures import exit_sentence, out_of_time
 from runner.agents.last_object import LastObject
-from runner.agents.meter import is_priced, usd_of
+from runner.agents.meter import usd_of
 from runner.config.schema import AgentConfig, Usd
 from runner.model.plan import AgentInfo
 from runner.model.verdict import Outcome, Reply, Usage
@@ -48,7 +48,7 @@ class CommandAgent:
     def info(self) -> AgentInfo:
         config = self._config
         billing = f"API key in {config.api_key_env}" if config.api_key_env else "its own account, if it has one"
-        priced = is_priced(None, config.price)
+        priced = config.price is not None
         return AgentInfo("command", config.model, billing, config.metered, guarded=False, priced=priced)
 
     def problem(self) -> str | None:
@@ -56,7 +56,7 @@ class CommandAgent:
         in_workspace = "/" in program and not Path(program).is_absolute()
         if in_workspace or shutil.which(program, path=self._env.get("PATH")):
             return None
-        return f"{self._name} cannot start: there is no program {program!r}. Install it, or mend `command` in {self._table}."
+        return f"There is no program {program!r}. Install it, or mend `command` in [agents.{self._name}]."
 
     async def diagnose(self, launcher: Launcher) -> Diagnosis:
         """The program is not started, since no argument is known to be free of cost."""
@@ -75,7 +75,7 @@ class CommandAgent:
         def on_stdout(line: str) -> None:
             nonlocal spoke
             spoke = spoke or bool(line.strip())
-            launcher.append(request.log, line.removesuffix("\n") + "\n")
+            launcher.append(request.log, line + "\n")
             answer.feed(line)
 
         request.on_command(shlex.join(self._argv))
@@ -98,7 +98,3 @@ class CommandAgent:
             return Usage()
         usage = Usage(**reported.model_dump() | {"model": reported.model or self._config.model})
         return replace(usage, usd=(usd_of(usage, self._config.price) if usage.usd is None else usage.usd) or None)
-
-    @property
-    def _table(self) -> str:
-        return f"[agents.{self._name}]"

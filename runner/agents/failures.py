@@ -7,7 +7,7 @@ from runner.process.job import Exit
 
 _QUOTE_CHARS = 400
 _LIMIT = re.compile(
-    r"usage limit|hit your .{0,20}limit|(hour|weekly|session) limit|limit will reset|\bresets \w"
+    r"(?<!not your )usage limit|hit your .{0,20}limit|(hour|weekly|session) limit|limit will reset|\bresets \w"
     r"|quota|credit balance|out of (credits|extra usage)|spend(ing)? (cap|limit)",
     re.I,
 )

@@ -36,13 +36,13 @@ class Meter:
     """The running total of one call. Requests are priced singly, since a long one may fall into a dearer tier."""
 
     def __init__(self, price: Price | None, report: Callable[[Usage], None]) -> None:
-        self._price = price
+        self.price = price
         self._report = report
         self._requests: dict[str, tuple[Usage, float | None]] = {}
 
     def count(self, request_id: str, usage: Usage, cache_writes: int = 0) -> None:
         """A later count for the same request replaces the earlier one."""
-        self._requests[request_id] = usage, usd_of(usage, self._price, cache_writes=cache_writes)
+        self._requests[request_id] = usage, usd_of(usage, self.price, cache_writes=cache_writes)
         self._report(self.total)
 
     @property

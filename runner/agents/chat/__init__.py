@@ -1,0 +1,1 @@
+"""A text-only model as an agent."""

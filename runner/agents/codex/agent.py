@@ -1,0 +1,123 @@
+"""Codex's command line, login and own sandbox."""
+
+import asyncio
+import json
+import os
+import tomllib
+from typing import Any
+
+from runner.agents.agent import Request
+from runner.agents.answers import answer_schema
+from runner.agents.codex.events import CodexTranscript
+from runner.agents.codex.hook import trusted_hook
+from runner.agents.codex.options import forbidden_argument, options, overrides
+from runner.agents.meter import is_priced
+from runner.agents.vendor_cli import VendorCli, read_settings
+from runner.config.schema import AgentConfig
+from runner.model.plan import AgentInfo
+from runner.model.run import Role
+from runner.model.verdict import Reply
+from runner.process.launcher import Launcher
+
+# The user's config.toml is not loaded, since it can trust a repository and start MCP servers. These are passed on.
+_OWN_SETTINGS = (
+    "model",
+    "model_provider",
+    "model_reasoning_effort",
+    "openai_base_url",
+    "cli_auth_credentials_store",
+    "analytics",
+)
+_FIXED_SETTINGS = {
+    "approval_policy": "never",
+    "project_doc_max_bytes": 0,
+    "skills.include_instructions": False,
+    "shell_environment_policy.ignore_default_excludes": False,  # hides its key from the commands that it runs
+    "check_for_update_on_startup": False,
+    "features.unbounded_connection_retries": False,
+}
+
+
+class CodexAgent(VendorCli):
+    program = "codex"
+    package = "@openai/codex"
+    how_to_log_in = "Run `codex login`, or set a valid CODEX_API_KEY"
+    login_status = ("login", "status")
+    login_variables = "CODEX_(API_KEY|CA_CERTIFICATE)|OPENAI_(ORGANIZATION|PROJECT)"
+    state_variable = "CODEX_HOME"
+    settings_files = ("config.toml", "hooks.json", "AGENTS.md", "rules", "prompts", "plugins")
+
+    def __init__(self, name: str, config: AgentConfig) -> None:
+        super().__init__(name, config)
+        own = read_settings(self.state / "config.toml", tomllib.loads)
+        self._settings: dict[str, Any] = {key: own[key] for key in _OWN_SETTINGS if key in own}
+        if config.model:
+            self._settings["model"] = config.model
+        given = overrides(config.args)
+        chosen = self._settings | given
+        self._model: str | None = self.argument("-m", "--model") or chosen.get("model")
+        self._provider_name: str = chosen.get("model_provider", "openai")
+        provider = own.get("model_providers", {}).get(self._provider_name, {})
+        if provider:
+            self._settings["model_providers"] = {self._provider_name: provider}
+        self._provider: dict[str, Any] = provider | given.get("model_providers", {}).get(self._provider_name, {})
+        for variable in (self._provider.get("env_key"), *self._provider.get("env_http_headers", {}).values()):
+            if variable in os.environ:
+                self.env.setdefault(variable, os.environ[variable])
+        if key := self.env.get(config.api_key_env or ""):
+            self.env["CODEX_API_KEY"] = key
+
+    def info(self) -> AgentInfo:
+        priced = not self._model or is_priced(self._model, self.config.price)
+        return AgentInfo("codex", self._model, self.billing(), self.config.metered, guarded=True, priced=priced)
+
+    def key_route(self) -> str | None:
+        if self._provider_name != "openai" and not self._provider.get("requires_openai_auth"):
+            key = self._provider.get("env_key")
+            return f"API key in {key}, at {self._provider_name}" if key else f"the provider {self._provider_name}"
+        return "API key in CODEX_API_KEY" if self.env.get("CODEX_API_KEY") else None
+
+    def stored_login(self) -> str | None:
+        login = read_settings(self.state / "auth.json", json.loads)
+        if login.get("auth_mode", "apikey") == "apikey" and login.get("OPENAI_API_KEY"):
+            return "API key from `codex login`"
+        return "subscription login" if login.get("tokens") else None
+
+    def forbidden_setting(self) -> str | None:
+        return forbidden_argument([*self.command[1:], *self.config.args])
+
+    async def converse(self, request: Request, launcher: Launcher) -> Reply:
+        launcher.masker.add(self._provider.get("http_headers", {}).values())
+        launcher.masker.add(filter(None, [self._provider.get("experimental_bearer_token")]))
+        schema = request.scratch / "answer-schema.json"
+        schema.write_text(json.dumps(answer_schema(request.role, strict=True)))
+        settings = self._settings | _FIXED_SETTINGS | _sandbox_settings(request.role, launcher)
+        settings["projects"] = {str(request.cwd.resolve()): {"trust_level": "untrusted"}}
+        if request.hook:
+            settings |= await trusted_hook(self, request, request.hook, launcher)
+        arguments = [
+            *("exec", "--json", "--ignore-user-config", "--skip-git-repo-check", "--output-schema", str(schema)),
+            *options(settings),
+            *self.config.args,
+            "-",
+        ]
+        transcript = CodexTranscript(self.name, request, launcher, self.config.price, self.state, self._model)
+        following = asyncio.create_task(transcript.follow_usage())
+        try:
+            exit = await self.run(arguments, transcript, launcher)
+        finally:
+            following.cancel()
+        transcript.read_usage()
+        return self.conclude(transcript, exit)
+
+
+def _sandbox_settings(role: Role, launcher: Launcher) -> dict[str, Any]:
+    if launcher.backend == "nono":  # Codex's own sandbox cannot start inside this one
+        return {"sandbox_mode": "danger-full-access"}
+    if not role.writes and role is not Role.REVIEW:
+        return {"sandbox_mode": "read-only"}
+    roots = [str(path) for path in launcher.writable("agent")]
+    return {
+        "sandbox_mode": "workspace-write",
+        "sandbox_workspace_write": {"network_access": True, "writable_roots": roots},
+    }
