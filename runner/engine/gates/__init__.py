@@ -1,0 +1,1 @@
+"""Set-up, gates and repro commands: everything that a machine checks by running the project's code."""
