@@ -1,0 +1,123 @@
+"""The shared vocabulary of the screen: colours, marks, figures, and text that stays literal."""
+
+from rich.cells import cell_len
+from rich.style import Style
+from rich.text import Text
+
+from runner.model.risk import Risk
+from runner.model.run import Reason, State
+from tui.viewers.text import literal
+
+# Each theme maps these ANSI names to its own colours.
+GOOD, WARN, BAD, INFO, ACCENT, MUTED = "green", "yellow", "red", "blue", "magenta", "bright_black"
+
+RISK_STYLES = {Risk.UNKNOWN: MUTED, Risk.LOW: GOOD, Risk.MEDIUM: WARN, Risk.HIGH: f"bold {BAD}"}
+STATES = {
+    State.QUEUED: ("○", MUTED, "queued"),
+    State.RUNNING: ("◐", INFO, "running"),
+    State.HUMAN_REQUIRED: ("⚑", WARN, "needs you"),
+    State.AUTO_FINISHED: ("✓", GOOD, "finished by itself"),
+    State.APPROVED: ("✓", GOOD, "approved"),
+    State.REJECTED: ("✗", MUTED, "rejected"),
+    State.CANCELLED: ("■", MUTED, "cancelled"),
+}
+REASONS = {
+    Reason.COMMAND: ("»", WARN, "command waits"),
+    Reason.INTERRUPTED: ("!", WARN, "interrupted"),
+    Reason.ENVIRONMENT: ("!", WARN, "environment"),
+    Reason.SPEC_CONFLICT: ("⚑", ACCENT, "spec conflict"),
+    Reason.BUDGET: ("$", WARN, "budget reached"),
+    Reason.NO_CHANGE: ("∅", WARN, "no change"),
+    Reason.GATES_FAILED: ("✗", BAD, "gates failed"),
+    Reason.PAID_RETRY: ("$", WARN, "paid retry"),
+    Reason.REVIEW_FAILED: ("✗", BAD, "review failed"),
+    Reason.HIGH_RISK: ("▲", BAD, "high risk"),
+    Reason.UNVERIFIED: ("?", WARN, "unverified"),
+}
+
+Part = str | Text | tuple[str, str | Style]
+
+
+def text(*parts: Part, style: str | Style = "") -> Text:
+    """Styled text in which nothing is read as markup or reaches the terminal as a code."""
+    result = Text(style=style, overflow="fold")
+    for part in parts:
+        if isinstance(part, Text):
+            result.append_text(part)
+        else:
+            words, own = (part, "") if isinstance(part, str) else part
+            result.append("\n".join(map(literal, words.split("\n"))), own)
+    return result
+
+
+def line(*parts: Part, style: str | Style = "") -> Text:
+    """The same on one line, cut with an ellipsis where it does not fit."""
+    result = text(*parts, style=style)
+    result.plain = result.plain.replace("\n", " ").replace("\t", " ")
+    result.no_wrap, result.overflow = True, "ellipsis"
+    return result
+
+
+def spread(left: Text, right: Text, width: int) -> Text:
+    """One line with a text at each end. The left one gives way."""
+    left = line(left)
+    left.truncate(max(1, width - right.cell_len - bool(right)), overflow="ellipsis", pad=True)
+    return line(left, " " * bool(right), right)
+
+
+def clip(words: str, lines: int, chars: int = 2000) -> str:
+    """The start of a long text, marked as such."""
+    words = words.strip()
+    start = "\n".join(words[:chars].split("\n")[:lines])
+    return start if start == words else f"{start} …"
+
+
+def on_click(action: str) -> Style:
+    return Style(meta={"@click": action})
+
+
+def key_hint(key: str, label: str, action: str = "") -> Text:
+    return line((key, f"bold {INFO}"), " ", label, style=on_click(action) if action else "")
+
+
+def rule(title: Text, width: int) -> Text:
+    return line(title, " ", ("─" * max(0, width - cell_len(title.plain) - 1), f"dim {MUTED}"))
+
+
+def meter(share: float, cells: int, style: str) -> Text:
+    filled = min(cells, max(round(share * cells), share > 0))
+    return line(("▰" * filled, style), ("▱" * (cells - filled), MUTED))
+
+
+def level(risk: Risk) -> Text:
+    return line((risk.value, RISK_STYLES[risk]))
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def place(path: str, number: int | None) -> str:
+    return f"{path}:{number}" if number else path
+
+
+def clock(seconds: float) -> str:
+    minutes, rest = divmod(int(max(0, seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+def duration(seconds: float) -> str:
+    return f"{max(0, seconds):.1f}s" if seconds < 60 else clock(seconds)
+
+
+def age(seconds: float) -> str:
+    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit}"
+    return "now"
+
+
+def tokens(number: int) -> str:
+    if number >= 999_500:
+        return f"{number / 1e6:.1f}M tokens"
+    return f"{number / 1000:.0f}k tokens" if number >= 1000 else count(number, "token")

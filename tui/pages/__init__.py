@@ -1,0 +1,1 @@
+"""Pure functions from recorded data to what a person reads. None of them does I/O."""

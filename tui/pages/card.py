@@ -1,0 +1,186 @@
+"""The Decision tab: the question, then its evidence, then the keys that answer it, then the rest of the run."""
+
+from collections.abc import Callable
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from runner.model.run import Reason, Role, Run, State
+from tui.choices import Choice, waiting_asks
+from tui.keys import KeyNames
+from tui.look import (
+    BAD,
+    GOOD,
+    INFO,
+    MUTED,
+    REASONS,
+    STATES,
+    WARN,
+    clip,
+    clock,
+    count,
+    key_hint,
+    level,
+    line,
+    spread,
+    text,
+)
+from tui.pages.conflict import Quotes, rulings
+from tui.pages.gates import gate_grid, gate_output
+from tui.pages.layout import Block, Fitted, boxed, first, grid, marked, page, section, stack
+from tui.pages.plan import cautions, plan_table
+from tui.pages.review import has_critical_finding, votes_in_brief
+from tui.pages.risk import deletion_banner, risk_axes, warning_list
+
+QUESTIONS = {
+    Reason.COMMAND: "Allow this command, once?",
+    Reason.INTERRUPTED: "The worker stopped. Resume?",
+    Reason.ENVIRONMENT: "Something could not run. Mend it, then resume.",
+    Reason.SPEC_CONFLICT: "Which one is authoritative?",
+    Reason.BUDGET: "A limit was reached. Grant more?",
+    Reason.NO_CHANGE: "The agent changed nothing. Retry?",
+    Reason.GATES_FAILED: "The gates still fail. Retry, accept or reject?",
+    Reason.PAID_RETRY: "A reviewer wants this redone. Grant it?",
+    Reason.REVIEW_FAILED: "The review still fails. Retry, accept or reject?",
+    Reason.HIGH_RISK: "Approve this change, some of its files, or none?",
+    Reason.UNVERIFIED: "This change was not fully checked. Accept anyway?",
+}
+# The parts that answer each question stand above the keys. The other parts follow below them.
+EVIDENCE = {
+    Reason.SPEC_CONFLICT: ["Gates"],
+    Reason.BUDGET: ["Gates"],
+    Reason.ENVIRONMENT: ["Output"],
+    Reason.NO_CHANGE: ["The writer says"],
+    Reason.GATES_FAILED: ["Gates", "Output", "Diagnosis"],
+    Reason.PAID_RETRY: ["Review"],
+    Reason.REVIEW_FAILED: ["Review"],
+    Reason.HIGH_RISK: ["Warnings", "Risk"],
+    Reason.UNVERIFIED: ["Gates", "Review"],
+}
+
+
+def card(run: Run, choices: list[Choice], key: KeyNames, now: float) -> RenderableType:
+    parts = {title: make(run) for title, make in PARTS.items()}
+    reasons = list(run.reasons)
+    if reasons:
+        head, evidence = _question(run, reasons, choices, key, now), list(EVIDENCE.get(reasons[0], []))
+        if Reason.HIGH_RISK in reasons and "Review" not in evidence and has_critical_finding(run):
+            evidence.insert(0, "Review")
+    else:
+        head, evidence = _status(run), ["Warnings", "Gates"]
+    return page(
+        stack(Fitted(lambda width: _title(run, width)), head),
+        deletion_banner(run.warnings),
+        *(parts.pop(title) for title in evidence),
+        stack(*(_also(run, reason) for reason in reasons[1:])),
+        _keys(run, choices, key),
+        cautions(run.plan),
+        *(section(title, part) for title, part in parts.items()),
+    )
+
+
+def _title(run: Run, width: int) -> Text:
+    unsandboxed = "" if run.plan.sandboxed else "unsandboxed  "
+    return spread(line((run.brief.title, MUTED)), line((unsandboxed, f"bold {BAD}"), (run.id, MUTED)), width)
+
+
+def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNames, now: float) -> Block:
+    reason = reasons[0]
+    mark, style, _ = REASONS[reason]
+    question = marked(mark, style, text((QUESTIONS[reason], f"bold {style}")))
+    sentence = text(clip(run.reasons[reason], 12))
+    refusal = marked("✗", BAD, text(run.refusal, style=BAD))
+    if reason is Reason.COMMAND and (asks := waiting_asks(run)):
+        ask = asks[0]
+        waiting = f" {count(len(asks) - 1, 'more command')} after this." if asks[1:] else ""
+        return stack(
+            question,
+            boxed(text((ask.command, "bold")), style, line(f"{ask.agent} wants to run")),
+            text(ask.why),
+            text((f"Unanswered, it is denied in {clock(ask.expires - now)}.{waiting}", MUTED)),
+        )
+    if reason is Reason.SPEC_CONFLICT and run.conflict:
+        return stack(question, text(clip(run.conflict.question, 6)), Quotes(run.conflict, key))
+    price = choices[0].price if choices else ""
+    return stack(question, price and text(("Retry: ", MUTED), (price, "bold")), sentence, refusal)
+
+
+def _also(run: Run, reason: Reason) -> Block:
+    mark, style, word = REASONS[reason]
+    return marked(mark, style, text((f"Also {word}: ", style), clip(run.reasons[reason], 3, 300)))
+
+
+def _status(run: Run) -> Block:
+    mark, style, word = STATES[run.state]
+    title = text((word.capitalize(), f"bold {style}"))
+    lines: list[Block] = []
+    if run.state is State.QUEUED:
+        lines.append(text(f"It starts when a slot is free ({count(run.plan.concurrent_runs, 'run')} at a time)."))
+    elif run.state is State.RUNNING:
+        title.append_text(text((f" · {run.activity}" * bool(run.activity), style)))
+        lines += [line(span.title) for span in run.spans if span.ended is None]
+    elif run.state.accepted:
+        title.append_text(text((" · risk ", MUTED), level(run.risk.level)))
+        applied = (" and applied to your checkout.", GOOD) if run.applied else (". Your checkout is unchanged.", "")
+        lines.append(text("On branch ", (run.branch or "", f"bold {INFO}"), applied))
+    return marked(mark, style, stack(title, *lines))
+
+
+def _keys(run: Run, choices: list[Choice], key: KeyNames) -> Block:
+    rows = [
+        (key_hint(key(choice.key), choice.label[:28], f"screen.decide({choice.key!r})"), choice.price, choice.effect)
+        for choice in choices
+    ]
+    if Reason.HIGH_RISK in run.reasons and len(run.files) > 1 and any(choice.key == "approve" for choice in choices):
+        rows.insert(
+            1, (key_hint(key("diff"), "choose files", "screen.tab('diff')"), "", "Leave files out in the diff.")
+        )
+    if run.state is State.RUNNING:
+        rows.append((key_hint(key("logs"), "watch", "screen.tab('logs')"), "", "Follow the output as it comes."))
+
+    def table(width: int) -> RenderableType:
+        notes = [
+            text((price, WARN), (" · " * bool(price) + effect if width >= 70 else "", MUTED))
+            for _, price, effect in rows
+        ]
+        return grid(zip([hint for hint, _, _ in rows], notes, strict=True)) or ""
+
+    return Fitted(table) if rows else None
+
+
+def _files(run: Run) -> Block:
+    files, rest = first(run.files, 12)
+    rows = [
+        (
+            line((file.status[0].upper(), MUTED)),
+            line(("binary", MUTED)) if file.binary else line((f"+{file.added}", GOOD), " ", (f"−{file.removed}", BAD)),
+            text(" → ".join(file.names)),
+        )
+        for file in files
+    ]
+    return stack(grid(rows), rest)
+
+
+def _last_said(run: Run, *roles: Role) -> Block:
+    replies = [call.reply for call in run.calls if call.role in roles and call.reply]
+    return text(clip(replies[-1].summary, 8, 800)) if replies else None
+
+
+def _comments(run: Run) -> Block:
+    return stack(*(text((f"{each.path}:{each.line}  ", INFO), clip(each.text, 4)) for each in run.comments))
+
+
+PARTS: dict[str, Callable[[Run], Block]] = {
+    "Your comments, for the next fix": _comments,
+    "Rulings": rulings,
+    "Files": _files,
+    "Warnings": lambda run: warning_list(run.warnings),
+    "The writer says": lambda run: _last_said(run, Role.GENERATE, Role.FIX),
+    "Gates": gate_grid,
+    "Output": gate_output,
+    "Diagnosis": lambda run: _last_said(run, Role.DIAGNOSE),
+    "Review": votes_in_brief,
+    "Risk": risk_axes,
+    "Task": lambda run: text(clip(run.brief.task, 40, 4000)),
+    "Set-up": lambda run: plan_table(run.brief, run.plan),
+}

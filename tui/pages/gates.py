@@ -1,0 +1,67 @@
+"""How the gates fared: the gate-by-attempt grid, and the output of those that fail."""
+
+from itertools import pairwise
+
+from rich.text import Text
+
+from runner.model.run import Run
+from runner.model.verdict import GateResult, GateStatus
+from tui.look import BAD, GOOD, MUTED, WARN, count, duration, line, text
+from tui.pages.layout import Block, boxed, first, grid, stack
+
+MARKS = {
+    GateStatus.PASSED: ("✓", GOOD),
+    GateStatus.FAILED: ("✗", f"bold {BAD}"),
+    GateStatus.EMPTY: ("∅", WARN),
+    GateStatus.SKIPPED: ("–", MUTED),
+    GateStatus.UNSTARTABLE: ("!", f"bold {WARN}"),
+}
+REMARKS = {GateStatus.EMPTY: "ran no test", GateStatus.SKIPPED: "skipped", GateStatus.UNSTARTABLE: "could not start"}
+SHOWN_ATTEMPTS = 6
+
+
+def gate_grid(run: Run) -> Block:
+    attempts = run.attempts[-SHOWN_ATTEMPTS:]
+    rounds = [{gate.name: gate for gate in gates or []} for gates in (run.baseline, *(a.gates for a in attempts))]
+    names = dict.fromkeys(name for results in rounds for name in results)
+    if not names:
+        return None
+    titles = ["base", *(f"#{attempt.number + 1}" for attempt in attempts)]
+    rows = [[line(("attempt", MUTED)), *(line((title, MUTED)) for title in titles), Text()]]
+    for name in names:
+        results = [results.get(name) for results in rounds]
+        cells = [line(" ", MARKS[gate.status] if gate else ("·", MUTED)) for gate in results]
+        rows.append([line(name[:20]), *cells, _remark(results[0], results[-1])])
+    return stack(grid(rows), text(("Each fix broke another gate.", WARN)) if _seesaw(run) else None)
+
+
+def _remark(base: GateResult | None, last: GateResult | None) -> Text:
+    if base and base.status is GateStatus.FAILED:
+        return text(("failed before the change", MUTED if last and last.status is GateStatus.PASSED else WARN))
+    if last is None:
+        return Text()
+    if last.flaky:
+        return text(("passed only on a retry", WARN))
+    if last.status in REMARKS:
+        return text((REMARKS[last.status], MARKS[last.status][1]))
+    return line((count(last.tests, "test") if last.tests else duration(last.seconds), MUTED))
+
+
+def _failing(gates: list[GateResult] | None) -> list[GateResult]:
+    return [gate for gate in gates or [] if gate.status in (GateStatus.FAILED, GateStatus.UNSTARTABLE)]
+
+
+def _seesaw(run: Run) -> bool:
+    failing = [{gate.name for gate in _failing(attempt.gates)} for attempt in run.attempts]
+    return len(failing) > 1 and all(before and after and not before & after for before, after in pairwise(failing))
+
+
+def gate_output(run: Run, lines: int = 8) -> Block:
+    """The last lines of each gate that fails now."""
+    gates, rest = first(_failing(run.attempt.gates if run.attempt else run.baseline), 3)
+    boxes = []
+    for gate in gates:
+        tail = [line(each[:300]) for each in gate.excerpt.rstrip().split("\n") if each.strip()][-lines:]
+        if body := stack(text((gate.problem, WARN)), *tail):
+            boxes.append(boxed(body, MUTED, line(MARKS[gate.status], " ", (gate.name, "bold default"))))
+    return stack(*boxes, rest)

@@ -1,0 +1,34 @@
+"""The help page: every key as it is mapped now, with its name for `[tui.keys]`."""
+
+from rich.console import RenderableType
+from textual.binding import Binding
+
+from tui import keys
+from tui.look import INFO, MUTED, line, text
+from tui.pages.layout import grid, page, section
+
+
+def pane_bindings() -> dict[str, list[Binding]]:
+    from tui.viewers.diff import DiffPane
+    from tui.viewers.logs import LogPane
+
+    panes = {"In the diff": DiffPane, "In the logs": LogPane}
+    return {title: [b for b in pane.BINDINGS if isinstance(b, Binding) and b.id] for title, pane in panes.items()}
+
+
+def help_page(key: keys.KeyNames) -> RenderableType:
+    moves = {binding.id for binding in keys.MOVE}
+    panes = {title: [b for b in group if b.id not in moves] for title, group in pane_bindings().items()}
+    sections = []
+    for title, group in {**keys.GROUPS, **panes}.items():
+        rows = [
+            (
+                line((" ".join(key.of(binding)).ljust(17), f"bold {INFO}")),
+                text(binding.tooltip or binding.description),
+                line((f"{binding.id:>16}", MUTED)),
+            )
+            for binding in group
+        ]
+        sections.append(section(title, grid(rows, wrap=1, gap=1)))
+    advice = 'To change a key, give its name under [tui.keys] in your configuration, such as approve = "o".'
+    return page(*sections, text((advice, MUTED)))

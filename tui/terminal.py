@@ -1,0 +1,68 @@
+"""What reaches past the screen: the window's title, desktop notifications and the editor."""
+
+import os
+import shlex
+from contextlib import nullcontext
+from pathlib import Path
+
+from textual.app import App
+
+from runner.model.run import Summary
+from tui.look import REASONS, line
+
+SAVE_TITLE, RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+
+
+class Alerts:
+    """Keeps the window's title true, and speaks up once for each new question."""
+
+    def __init__(self, app: App[None], bell: bool) -> None:
+        self._app = app
+        self._bell = bell
+        self._title = ""
+        self._known: set[object] | None = None
+
+    def update(self, name: str, active: list[Summary]) -> None:
+        waiting = {(run.id, run.reasons[0]): run for run in active if run.reasons}
+        title = f"{f'({len(waiting)}) ' if waiting else ''}AIVP {name}".strip()
+        if title != self._title:
+            self._title = title
+            self._send("2;", title)
+        new = [run for question, run in waiting.items() if self._known is not None and question not in self._known]
+        self._known = set(waiting)
+        if new:
+            others = f" and {len(new) - 1} more" if new[1:] else ""
+            message = f"AIVP needs you: {new[0].title[:80]} ({REASONS[new[0].reasons[0]][2]}){others}"
+            # Terminals of the VTE family, foot and urxvt know only the second form.
+            vte = "VTE_VERSION" in os.environ or os.environ.get("TERM", "").startswith(("foot", "rxvt"))
+            self._send("777;notify;AIVP;" if vte else "9;", message)
+            if self._bell:
+                self._app.bell()
+
+    def _send(self, code: str, words: str) -> None:
+        if driver := self._app._driver:  # Textual has no public way to write a code of one's own
+            driver.write(f"\x1b]{code}{line(words).plain}\x1b\\")
+
+
+def edit(app: App[None], path: Path, number: int | None) -> None:
+    """Hand the terminal to the person's editor until it ends."""
+    import shutil
+    import subprocess
+
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    try:
+        command = shlex.split(editor)
+    except ValueError:
+        command = []
+    if not command or not shutil.which(command[0]):
+        app.notify(f"The editor {editor!r} was not found. Set $EDITOR to one that is installed.", severity="error")
+        return
+    name, number = Path(command[0]).name, number or 1
+    if name in ("code", "codium", "cursor"):
+        command += ["--goto", f"{path}:{number}"]
+    elif name in ("hx", "subl", "zed"):
+        command += [f"{path}:{number}"]
+    else:
+        command += [f"+{number}", str(path)]
+    with nullcontext() if app.is_headless else app.suspend():
+        subprocess.run(command, check=False)

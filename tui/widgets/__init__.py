@@ -1,0 +1,1 @@
+"""Widgets of the main screen. Each is given its data, and posts messages."""

@@ -1,0 +1,123 @@
+"""The tabs beside the list. A tab is imported and mounted when it is first opened."""
+
+import time
+from collections.abc import Set
+from typing import TYPE_CHECKING, cast
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
+
+from runner.model.run import Run
+from tui import keys
+from tui.choices import choices
+from tui.pages.card import card
+from tui.widgets.sheet import Sheet
+
+if TYPE_CHECKING:
+    from tui.viewers.diff import DiffPane
+    from tui.viewers.logs import LogPane
+
+VIEWERS = ("diff", "logs")
+
+
+class Detail(Widget):
+    def __init__(self, key: keys.KeyNames) -> None:
+        super().__init__()
+        self.key = key
+        self.tab = "decision"
+        self.run: Run | None = None
+        self.sheet = Sheet()  # shared by the tabs that are plain pages
+        self._viewers: dict[str, DiffPane | LogPane] = {}
+        self._in_diff: Run | None = None
+        self._name_tabs()
+
+    def compose(self) -> ComposeResult:
+        yield self.sheet
+
+    @property
+    def pane(self) -> Widget:
+        return self._viewers.get(self.tab, self.sheet)
+
+    @property
+    def left_out(self) -> Set[str]:
+        """The files left out in the Diff tab, if that was done for the change that is open."""
+        if self.run and self._in_diff and (self.run.id, self.run.files) == (self._in_diff.id, self._in_diff.files):
+            return frozenset(cast("DiffPane", self._viewers["diff"]).left_out)
+        return frozenset()
+
+    async def open(self, tab: str) -> None:
+        if tab in VIEWERS and tab not in self._viewers:
+            self._viewers[tab] = _viewer(tab)
+            self.pane.display = False
+            await self.mount(self._viewers[tab])
+        if tab != self.tab:
+            self.tab = tab
+            self.sheet.action_top()
+        for pane in self.children:
+            pane.display = pane is self.pane
+        self._name_tabs()
+        if self.run:
+            self.show(self.run)
+
+    def take_focus(self) -> None:
+        inside = (widget for widget in self.pane.query("*") if widget.focusable and widget.display)
+        self.screen.set_focus(next(inside, self.pane), scroll_visible=False)
+
+    def show(self, run: Run) -> None:
+        if self.run and self.run.id != run.id:
+            self.sheet.action_top()
+        self.run = run
+        if self.tab in VIEWERS:
+            self._viewers[self.tab].show(run)
+            self._in_diff = run if self.tab == "diff" else self._in_diff
+        else:
+            self.sheet.show(self._page(run))
+
+    def show_instead(self, page: RenderableType) -> None:
+        """A page for when there is no run to show."""
+        self.run, self.tab = None, "decision"
+        for pane in self.children:
+            pane.display = pane is self.sheet
+        self._name_tabs()
+        self.sheet.show(page)
+
+    def tick(self) -> None:
+        if self.run and (self.tab == "timeline" or (self.tab == "decision" and self.run.asks)):
+            self.show(self.run)
+
+    def reveal_log(self, span_id: str) -> None:
+        cast("LogPane", self._viewers["logs"]).reveal(span_id)
+
+    def _page(self, run: Run) -> RenderableType:
+        if self.tab == "review":
+            from tui.pages.review import review_page
+
+            return review_page(run)
+        if self.tab == "timeline":
+            from tui.pages.timeline import timeline_page
+
+            return timeline_page(run, time.time())
+        return card(run, choices(run, self.left_out), self.key, time.time())
+
+    def _name_tabs(self) -> None:
+        names = []
+        for binding in keys.TABS:
+            tab = str(binding.id)
+            name = Content(tab.title()).stylize(Style.from_meta({"@click": f"screen.tab({tab!r})"}))
+            if (at := tab.find(self.key(tab))) >= 0:
+                name = name.stylize("underline", at, at + 1)
+            names.append(name.pad(1, 1).stylize_before("bold reverse $primary" if tab == self.tab else "$muted"))
+        self.border_title = Content("").join(names)
+
+
+def _viewer(tab: str) -> "DiffPane | LogPane":
+    if tab == "diff":
+        from tui.viewers.diff import DiffPane
+
+        return DiffPane()
+    from tui.viewers.logs import LogPane
+
+    return LogPane()

@@ -1,0 +1,101 @@
+"""Widgets that draw Rich renderables: a scrolling page, and a one-line bar."""
+
+from collections.abc import Callable
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.selection import Selection
+from textual.strip import Strip
+from textual.widget import Widget
+
+from tui import keys
+
+
+def paint(widget: Widget, renderable: RenderableType, width: int) -> list[Strip]:
+    console = widget.app.console
+    options = console.options.update(width=max(1, width), height=None, markup=False, highlight=False)
+    return [Strip(segments, width) for segments in console.render_lines(renderable, options)]
+
+
+class Sheet(ScrollView, can_focus=True):
+    """A page that is laid out once for each width, and drawn by visible line."""
+
+    BINDINGS = keys.bindings(*keys.MOVE)
+
+    def __init__(self, page: RenderableType = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._page = page
+        self._width = 0
+        self._strips: list[Strip] = []
+
+    def show(self, page: RenderableType) -> None:
+        self._page = page
+        if self._width and (strips := paint(self, page, self._width)) != self._strips:
+            self._take(strips)
+            self.refresh(layout=self.styles.is_auto_height)
+
+    @property
+    def plain(self) -> str:
+        return "\n".join(strip.text.rstrip() for strip in self._strips)
+
+    def _fit(self, outer_width: int) -> None:
+        width = outer_width - 1  # the scroll bar's column, so that its coming and going changes nothing
+        if width > 0 and width != self._width:
+            self._width = width
+            self._take(paint(self, self._page, width))
+
+    def _take(self, strips: list[Strip]) -> None:
+        self._strips = strips
+        self.virtual_size = Size(self._width, len(strips))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        self._fit(width)
+        return len(self._strips)
+
+    def render_line(self, y: int) -> Strip:
+        self._fit(self.size.width)
+        y += self.scroll_offset.y
+        strip = self._strips[y] if y < len(self._strips) else Strip([])
+        if (selection := self.text_selection) and (span := selection.get_span(y)):
+            start = Text(strip.text[: span[0]]).cell_len
+            end = strip.cell_length if span[1] == -1 else Text(strip.text[: span[1]]).cell_len
+            marked = strip.crop(start, end).apply_style(self.app.console.get_style("reverse"))
+            strip = Strip.join([strip.crop(0, start), marked, strip.crop(end)])
+        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style).apply_offsets(0, y)
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        return selection.extract(self.plain), "\n"
+
+    def action_move(self, lines: int) -> None:
+        self.scroll_to(y=self.scroll_y + lines, animate=False)
+
+    def action_page(self, direction: int) -> None:
+        self.action_move(direction * (self.size.height // 2))
+
+    def action_top(self) -> None:
+        self.scroll_to(y=0, animate=False)
+
+    def action_bottom(self) -> None:
+        self.scroll_to(y=self.max_scroll_y, animate=False)
+
+
+class Bar(Widget):
+    """One line, composed for the width that it has, and repainted only when it changes."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._compose_line: Callable[[int], Text] = lambda width: Text()
+        self._drawn = Text()
+
+    def show(self, compose_line: Callable[[int], Text]) -> None:
+        self._compose_line = compose_line
+        if self.is_mounted and compose_line(self.size.width) != self._drawn:
+            self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        self._drawn = self._compose_line(self.size.width)
+        return paint(self, self._drawn, self.size.width)[0].apply_style(self.rich_style)
