@@ -1,0 +1,184 @@
+"""The keys that diffs and logs share: moving, searching, wrapping, selecting and copying."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain, islice, takewhile
+from typing import ClassVar, Generic
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from tui.viewers.document import Document, P
+from tui.viewers.pager import Pager
+from tui.viewers.text import counted, literal
+
+COPY_CHARACTERS = 1_000_000
+LIST_BESIDE_FROM = 100  # columns; in fewer, the list sits above
+SIDEWAYS = 16
+
+
+class SearchBox(Input):
+    DEFAULT_CSS = "SearchBox { dock: bottom; }"
+
+    def on_blur(self) -> None:
+        self.remove()
+
+
+class Reader(Widget, Generic[P], can_focus=True):
+    DEFAULT_CSS = """
+    Reader { width: 1fr; height: 1fr; }
+    Reader > .status { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; color: $text-muted; }
+    Reader:focus-within > .status { color: $text; }
+    Reader > Listing { dock: left; width: 28%; max-width: 44; height: 100%; border-right: solid $foreground 20%; }
+    Reader.-narrow > Listing {
+        dock: top; width: 100%; max-width: 100%; height: 4; border-right: none; border-bottom: solid $foreground 20%;
+    }
+    Reader > Listing.-empty, Reader > Listing.-closed { display: none; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j,down", "move(1)", "Down", show=False, id="view.down"),
+        Binding("k,up", "move(-1)", "Up", show=False, id="view.up"),
+        Binding("ctrl+d", "page(0.5)", "Half a page down", show=False, id="view.half_down"),
+        Binding("ctrl+u", "page(-0.5)", "Half a page up", show=False, id="view.half_up"),
+        Binding("pagedown", "page(1)", "Page down", show=False, id="view.page_down"),
+        Binding("pageup", "page(-1)", "Page up", show=False, id="view.page_up"),
+        Binding("g,home", "start", "To the start", show=False, id="view.start"),
+        Binding("G,end", "end", "To the end", show=False, id="view.end"),
+        Binding("z", "wrap", "Wrap long lines", show=False, id="view.wrap"),
+        Binding("left", "sideways(-1)", "Left, when not wrapping", show=False, id="view.left"),
+        Binding("right", "sideways(1)", "Right, when not wrapping", show=False, id="view.right"),
+        Binding("slash", "search", "Search", show=False, id="view.search"),
+        Binding("full_stop", "match(False)", "Next match", show=False, id="view.next_match"),
+        Binding("comma", "match(True)", "Previous match", show=False, id="view.previous_match"),
+        Binding("V", "select", "Select lines", show=False, id="view.select"),
+        Binding("Y", "copy", "Copy the line or selection", show=False, id="view.copy"),
+        Binding("escape", "back", "End the search or selection", show=False, id="view.back"),
+    ]
+
+    def __init__(self, view: Pager[P], id: str | None) -> None:
+        super().__init__(id=id)
+        self.view = view
+        self.status = Static(classes="status")
+        self._sought = self._search_state = ""
+
+    def describe(self) -> list[str]:
+        """The parts of the status line."""
+        return []
+
+    def update_status(self) -> None:
+        line = Content(literal(" · ".join(filter(None, [self._search_state, *self.describe()]))))
+        if line != self.status.content:
+            self.status.update(line, layout=False)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.set_class(event.size.width < LIST_BESIDE_FROM, "-narrow")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        # With nothing to end, Escape belongs to the screen.
+        return action != "back" or bool(self.view.pattern or self.view.mark is not None or self.query(SearchBox))
+
+    def action_move(self, count: int) -> None:
+        self.view.move(count)
+
+    def action_page(self, pages: float) -> None:
+        self.view.move(round(pages * self.view.size.height), scroll=True)
+
+    def action_start(self) -> None:
+        self.view.following = False
+        if self.view.lines is not None:
+            self.view.go(self.view.lines.at(0), y=0)
+
+    def action_end(self) -> None:
+        self.view.follow()
+
+    def action_wrap(self) -> None:
+        self.view.wrapping, self.view.shift = not self.view.wrapping, 0
+        self.view.repaint()
+
+    def action_sideways(self, direction: int) -> None:
+        if not self.view.wrapping:
+            self.view.shift = max(0, self.view.shift + direction * SIDEWAYS)
+            self.view.repaint()
+
+    def action_select(self) -> None:
+        self.view.mark = self.view.cursor if self.view.mark is None else None
+        self.view.following = False
+        self.view.redraw()
+
+    def action_copy(self) -> None:
+        view = self.view
+        if not isinstance(document := view.lines, Document) or view.cursor is None:
+            return
+        first, last = sorted((view.cursor, view.cursor if view.mark is None else view.mark))
+        lines, size = [], 0
+        for place in takewhile(lambda place: not last < place, document.walk(first)):
+            lines.append(document.text(place))
+            if (size := size + len(lines[-1])) > COPY_CHARACTERS:
+                self.notify(f"Select fewer than {COPY_CHARACTERS:,} characters to copy.", severity="warning")
+                return
+        self.app.copy_to_clipboard("".join(lines).removesuffix("\n"))
+        self.notify(f"Copied {counted(len(lines), 'line')}.", timeout=2)
+        view.mark = None
+        view.redraw()
+
+    def action_back(self) -> None:
+        self.view.mark = None
+        self.end_search()
+        self.focus()
+
+    async def action_search(self) -> None:
+        box = SearchBox(placeholder="Search", compact=True)
+        await self.mount(box)
+        self.screen.set_focus(box)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        event.stop()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.screen.set_focus(self)
+        if not (query := event.value):
+            self.action_match(backwards=False)
+        elif self.view.cursor is not None:
+            pattern = re.compile(re.escape(query), re.IGNORECASE if query == query.lower() else re.NOFLAG)
+            self.search(pattern, f"/{query}", self.view.cursor)
+
+    def action_match(self, backwards: bool) -> None:
+        if self.view.pattern and self.view.cursor is not None:
+            self._seek(self.view.pattern, self.view.cursor, backwards, skip=True)
+
+    def search(self, pattern: re.Pattern[str], label: str, start: P) -> None:
+        self._sought = label
+        self.view.pattern = pattern
+        self.view.repaint()
+        self._seek(pattern, start, backwards=False, skip=False)
+
+    def end_search(self) -> None:
+        self.workers.cancel_group(self, "search")
+        self.view.pattern, self._search_state = None, ""
+        self.view.repaint()
+
+    def _seek(self, pattern: re.Pattern[str], start: P, backwards: bool, skip: bool) -> None:
+        """Go to the nearest match, round the end if need be. With `skip`, `start` itself comes last."""
+        if not isinstance(document := self.view.lines, Document):
+            return
+        hits = chain(
+            (hit for hit in document.search(pattern, start, backwards) if not (skip and hit == start)),
+            document.search(pattern, document.at(1 if backwards else 0), backwards),
+        )
+        self._search_state = f"{self._sought}: searching…"
+        self.update_status()
+        self.run_worker(partial(self._reach, document, pattern, hits), group="search", exclusive=True)
+
+    async def _reach(self, document: Document[P], pattern: re.Pattern[str], hits: Iterator[P | None]) -> None:
+        while (batch := await asyncio.to_thread(list, islice(hits, 1))) and batch[0] is None:
+            pass
+        self._search_state = self._sought if batch else f"{self._sought}: no match"
+        if batch and batch[0] is not None and document is self.view.lines:
+            self.view.go_to_match(batch[0], pattern)
+        self.update_status()
