@@ -1,6 +1,8 @@
 """The Diff tab: a run's whole change, or what one attempt changed, with a list of its files."""
 
+import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
@@ -13,14 +15,16 @@ from textual.strip import Strip
 from textual.widgets import Static
 
 from runner.model.run import Run
+from tui.look import count
 from tui.viewers.change import HEADING, TOP, Change, Place
 from tui.viewers.diff_reader import CONTEXT, DiffReader, Fetched
 from tui.viewers.diff_view import DiffView
 from tui.viewers.labels import file_rows
 from tui.viewers.listing import Listing
 from tui.viewers.notes import Note, notes_on
-from tui.viewers.text import counted, spelled_out
+from tui.viewers.text import spelled_out
 
+PATIENCE_SECONDS = 0.3
 WHOLE_FILES = 1_000_000
 CONTEXTS = (CONTEXT, 10, 30, 100, WHOLE_FILES)
 
@@ -32,17 +36,27 @@ class DiffPane(DiffReader):
         background: $error 25%; text-style: bold;
     }
     """
-    BINDING_GROUP_TITLE = "Diff"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "leave_out", "Leave out the file", id="diff.leave_out"),
-        Binding("c", "comment", "Comment", id="diff.comment"),
-        Binding("e", "edit", "Edit", id="diff.edit"),
-        Binding("s", "side_by_side", "Side by side", id="diff.side_by_side"),
-        Binding("plus,equals_sign", "context(1)", "More context", show=False, id="diff.more_context"),
-        Binding("minus", "context(-1)", "Less context", show=False, id="diff.less_context"),
-        Binding("less_than_sign", "attempt(-1)", "Previous attempt", show=False, id="diff.previous_attempt"),
-        Binding("greater_than_sign", "attempt(1)", "Next attempt", show=False, id="diff.next_attempt"),
-        Binding("b", "file_list", "Show or hide the file list", show=False, id="diff.file_list"),
+        Binding(
+            "space",
+            "leave_out",
+            "Leave out",
+            tooltip="Leave the file out of the approval, or include it",
+            id="leave_out",
+        ),
+        Binding("c", "comment", "Comment", tooltip="Comment on the line, for the next fix", id="comment"),
+        Binding("e", "edit", "Open $EDITOR at the line", show=False, id="edit"),
+        Binding("s", "side_by_side", "Split", tooltip="Side by side, or unified", id="side_by_side"),
+        Binding("plus,equals_sign", "context(1)", "More context", show=False, id="more_context"),
+        Binding("minus", "context(-1)", "Less context", show=False, id="less_context"),
+        Binding(
+            "less_than_sign", "attempt(-1)", "What the previous attempt changed", show=False, id="previous_attempt"
+        ),
+        Binding(
+            "greater_than_sign", "attempt(1)", "The next attempt, then the whole change", show=False, id="next_attempt"
+        ),
+        Binding("b", "file_list", "Show or hide the file list", show=False, id="file_list"),
+        *DiffReader.BINDINGS,
     ]
 
     @dataclass
@@ -56,18 +70,18 @@ class DiffPane(DiffReader):
         path: str
         line: int
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(DiffView(self._moved), id)
+    def __init__(self) -> None:
+        super().__init__(DiffView(self._moved))
         self.files = Listing(self._paint_file, lambda file: self.view.go(Place(file), y=0))
         self.banner = Static(classes="banner")
         self._run: Run | None = None
         self._left_out: dict[str, set[str]] = {}  # by run, so that a look at another one loses no choice
         self._attempt: int | None = None
         self._context_lines = CONTEXT
-        self._side_by_side = self._flagged_first = self._in_view = False
+        self._side_by_side = self._flagged_first = False
         self._asked: object = None  # what was last fetched, or is being fetched
         self._fetched: Fetched | None = None
-        self._loading = False
+        self._settled = asyncio.Event()  # no fetch is under way
         self._notes: list[Note] = []
         self._totals = ""
         self._on_arrival: Callable[[], None] | None = None
@@ -118,7 +132,7 @@ class DiffPane(DiffReader):
         context = "whole files" if self._context_lines == WHOLE_FILES else f"context {self._context_lines}"
         left_out = len(self.view.left_out)
         return [
-            "Reading…" if self._loading else "",
+            "" if self._settled.is_set() else "Reading…",
             "Whole change" if self._attempt is None else f"Attempt {self._attempt + 1} of {len(self._run.attempts)}",
             f"{left_out} left out" if left_out else "",
             "" if self._context_lines == CONTEXT else context,
@@ -126,12 +140,9 @@ class DiffPane(DiffReader):
             spelled_out(self.change.files[place.file].path) if self.change and (place := self.view.cursor) else "",
         ]
 
-    def on_show(self) -> None:
-        self._in_view = True
-        self._sync()
-
-    def on_hide(self) -> None:
-        self._in_view = False
+    async def ready(self) -> None:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._settled.wait(), PATIENCE_SECONDS)
 
     def action_leave_out(self) -> None:
         if self._run and self.change and (place := self.view.cursor):
@@ -181,25 +192,26 @@ class DiffPane(DiffReader):
         self._sync()
 
     def _sync(self) -> None:
-        """Bring the view up to date with the run. Git is asked only for what is in view and has changed."""
-        if (run := self._run) is None or not self._in_view:
+        """Bring the view up to date with the run. Git is asked only when the change itself is another."""
+        if (run := self._run) is None:
             return
         if not run.attempts:
             self._empty("No change yet. It appears here when the agent has written one.")
             return
         tree = run.attempts[-1 if self._attempt is None else self._attempt].tree
         if (wanted := (tree, len(run.files), self._attempt, self._context_lines)) != self._asked:
-            self._asked, self._loading = wanted, True
+            self._asked = wanted
+            self._settled.clear()
             self.update_status()
             self.run_worker(partial(self._load, run), group="load", exclusive=True)
-        elif not self._loading:
+        elif self._settled.is_set():
             if notes_on(run, self._attempt) != self._notes:
                 self._rebuild()
             self._arrive()
 
     async def _load(self, run: Run) -> None:
         self._fetched = await self.fetch(run, self._attempt, self._context_lines)
-        self._loading = False
+        self._settled.set()
         if self._fetched is None:
             self._empty(self.view.notice)
         self._rebuild()
@@ -212,7 +224,8 @@ class DiffPane(DiffReader):
 
     def _empty(self, notice: str) -> None:
         self.workers.cancel_group(self, "load")
-        self._fetched, self._loading, self.banner.display = None, False, False
+        self._settled.set()
+        self._fetched, self.banner.display = None, False
         self.files.show(0, 0)
         self.view.clear(notice)
 
@@ -223,7 +236,7 @@ class DiffPane(DiffReader):
         change = Change(*self._fetched, self._notes, self._flagged_first)
         change.side_by_side = self._side_by_side
         added, removed = sum(file.added for file in change.files), sum(file.removed for file in change.files)
-        self._totals = f"{counted(len(change.files), 'file')} +{added:,} −{removed:,}"
+        self._totals = f"{count(len(change.files), 'file')} +{added:,} −{removed:,}"
         place = change.same_place(self.change, self.view.cursor) if self.change and self.view.cursor else TOP
         self.view.left_out = frozenset(self.left_out)
         self.files.show(len(change.files), place.file)

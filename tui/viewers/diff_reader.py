@@ -26,12 +26,13 @@ class Fetched(NamedTuple):
 
 class DiffReader(Reader[Place]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left_curly_bracket", "file(-1)", "Previous file", show=False, id="diff.previous_file"),
-        Binding("right_curly_bracket", "file(1)", "Next file", show=False, id="diff.next_file"),
-        Binding("left_square_bracket", "hunk(-1)", "Previous hunk", show=False, id="diff.previous_hunk"),
-        Binding("right_square_bracket", "hunk(1)", "Next hunk", show=False, id="diff.next_hunk"),
-        Binding("f", "note(1)", "Next warning or finding", show=False, id="diff.next_note"),
-        Binding("F", "note(-1)", "Previous warning or finding", show=False, id="diff.previous_note"),
+        *Reader.BINDINGS,
+        Binding("left_curly_bracket", "file(-1)", "Previous file", show=False, id="previous_file"),
+        Binding("right_curly_bracket", "file(1)", "Next file", show=False, id="next_file"),
+        Binding("left_square_bracket", "hunk(-1)", "Previous hunk", show=False, id="previous_hunk"),
+        Binding("right_square_bracket", "hunk(1)", "Next hunk", show=False, id="next_hunk"),
+        Binding("f", "note(1)", "Next flag", tooltip="Next warning, finding or comment", id="next_note"),
+        Binding("F", "note(-1)", "Previous warning, finding or comment", show=False, id="previous_note"),
     ]
     view: DiffView
 

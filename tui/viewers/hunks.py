@@ -3,12 +3,13 @@
 from textual.app import ComposeResult
 
 from runner.model.run import Run
+from tui.look import count
 from tui.viewers.change import HEADING, TOP, Change, Place
 from tui.viewers.diff_reader import DiffReader
 from tui.viewers.diff_view import DiffView
 from tui.viewers.notes import Note, notes_on
 from tui.viewers.patch import Hunk
-from tui.viewers.text import counted, spelled_out
+from tui.viewers.text import spelled_out
 
 
 class Flagged(Change):
@@ -37,8 +38,8 @@ class Flagged(Change):
 
 
 class FlaggedHunks(DiffReader):
-    def __init__(self, run: Run, id: str | None = None) -> None:
-        super().__init__(DiffView(self.update_status), id)
+    def __init__(self, run: Run) -> None:
+        super().__init__(DiffView(self.update_status))
         self._run = run
         self.view.notice = "Reading the change…"
 
@@ -48,7 +49,7 @@ class FlaggedHunks(DiffReader):
     def describe(self) -> list[str]:
         place: Place | None = self.view.cursor
         path = spelled_out(self.change.files[place.file].path) if self.change and place else ""
-        return [counted(len(self._run.warnings), "warning"), path]
+        return [count(len(self._run.warnings), "warning"), path]
 
     def on_mount(self) -> None:
         self.run_worker(self._load)

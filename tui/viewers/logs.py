@@ -14,6 +14,7 @@ from textual.strip import Strip
 
 from runner.api import runs
 from runner.model.run import Run, Span
+from tui.look import duration
 from tui.viewers import rows
 from tui.viewers.listing import Listing
 from tui.viewers.log_view import LogView
@@ -31,18 +32,18 @@ FAILURE = re.compile(
 
 
 class LogPane(Reader[int]):
-    BINDING_GROUP_TITLE = "Logs"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left_curly_bracket,left_square_bracket", "step(-1)", "Previous step", id="logs.previous_step"),
-        Binding("right_curly_bracket,right_square_bracket", "step(1)", "Next step", id="logs.next_step"),
-        Binding("space", "pause", "Pause or follow", id="logs.pause"),
-        Binding("f", "failure", "First failure", id="logs.failure"),
-        Binding("c", "input", "Command and prompt", id="logs.input"),
+        *Reader.BINDINGS,
+        Binding("left_curly_bracket", "step(-1)", "Previous step", show=False, id="previous_step"),
+        Binding("right_curly_bracket", "step(1)", "Next step", id="next_step"),
+        Binding("space", "pause", "Pause", tooltip="Pause, or follow the newest output", id="pause"),
+        Binding("f", "failure", "Failure", tooltip="Go to the first failure", id="first_failure"),
+        Binding("c", "input", "Prompt", tooltip="Show the exact command and prompt, or the log again", id="prompt"),
     ]
     view: LogView
 
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(LogView(self.update_status), id)
+    def __init__(self) -> None:
+        super().__init__(LogView(self.update_status))
         self.steps = Listing(self._paint_step, self._pick)
         self._run: Run | None = None
         self._spans: list[Span] = []
@@ -93,8 +94,8 @@ class LogPane(Reader[int]):
     def on_hide(self) -> None:
         self.workers.cancel_group(self, "watch")
 
-    def action_move(self, count: int) -> None:
-        self.view.move(count, scroll=True)
+    def action_move(self, rows: int) -> None:
+        self.view.move(rows, scroll=True)
 
     def action_step(self, direction: int) -> None:
         if self._span and 0 <= (index := self._spans.index(self._span) + direction) < len(self._spans):
@@ -179,6 +180,6 @@ class LogPane(Reader[int]):
         span, palette = self._spans[index], self.steps.palette
         marks = {True: ("✓ ", palette.good), False: ("✗ ", palette.bad), None: ("· ", palette.muted)}
         mark = ("◐ ", palette.accent) if span.ended is None else marks[span.ok]
-        took = "" if span.ended is None else f" {span.ended - span.started:.1f}s"
+        took = "" if span.ended is None else " " + duration(span.ended - span.started)
         title = Text.assemble(mark, spelled_out(literal(span.title)))
         return [rows.spread(title, Text.assemble((took, palette.muted)), width)]

@@ -117,7 +117,7 @@ class Pager(Widget, Generic[P]):
 
     def _rows(self, place: P) -> list[Strip]:
         if (painted := self._painted.get(place)) is None:
-            width = max(self.size.width - EDGES, 1)
+            width = max((self.size or self.app.size).width - EDGES, 1)  # keys may come before the first layout
             painted = self._painted[place] = [
                 rows.fill(row, width, self.palette.plain) for row in self.paint(place, width)
             ]

@@ -13,9 +13,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from tui import keys
+from tui.look import count
 from tui.viewers.document import Document, P
 from tui.viewers.pager import Pager
-from tui.viewers.text import counted, literal
+from tui.viewers.text import literal
 
 COPY_CHARACTERS = 1_000_000
 LIST_BESIDE_FROM = 100  # columns; in fewer, the list sits above
@@ -41,27 +43,20 @@ class Reader(Widget, Generic[P], can_focus=True):
     Reader > Listing.-empty, Reader > Listing.-closed { display: none; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j,down", "move(1)", "Down", show=False, id="view.down"),
-        Binding("k,up", "move(-1)", "Up", show=False, id="view.up"),
-        Binding("ctrl+d", "page(0.5)", "Half a page down", show=False, id="view.half_down"),
-        Binding("ctrl+u", "page(-0.5)", "Half a page up", show=False, id="view.half_up"),
-        Binding("pagedown", "page(1)", "Page down", show=False, id="view.page_down"),
-        Binding("pageup", "page(-1)", "Page up", show=False, id="view.page_up"),
-        Binding("g,home", "start", "To the start", show=False, id="view.start"),
-        Binding("G,end", "end", "To the end", show=False, id="view.end"),
-        Binding("z", "wrap", "Wrap long lines", show=False, id="view.wrap"),
-        Binding("left", "sideways(-1)", "Left, when not wrapping", show=False, id="view.left"),
-        Binding("right", "sideways(1)", "Right, when not wrapping", show=False, id="view.right"),
-        Binding("slash", "search", "Search", show=False, id="view.search"),
-        Binding("full_stop", "match(False)", "Next match", show=False, id="view.next_match"),
-        Binding("comma", "match(True)", "Previous match", show=False, id="view.previous_match"),
-        Binding("V", "select", "Select lines", show=False, id="view.select"),
-        Binding("Y", "copy", "Copy the line or selection", show=False, id="view.copy"),
-        Binding("escape", "back", "End the search or selection", show=False, id="view.back"),
+        *keys.MOVE,
+        Binding("slash", "search", "Search", tooltip="Search; capitals make it exact", id="search"),
+        Binding("full_stop", "match(False)", "Next match", show=False, id="next_match"),
+        Binding("comma", "match(True)", "Previous match", show=False, id="previous_match"),
+        Binding("W", "wrap", "Wrap long lines, or not", show=False, id="wrap"),
+        Binding("left", "sideways(-1)", "Scroll left, when not wrapping", show=False, id="left"),
+        Binding("right", "sideways(1)", "Scroll right, when not wrapping", show=False, id="right"),
+        Binding("V", "select", "Start or end a selection", show=False, id="select"),
+        Binding("Y", "copy", "Copy the line or the selection", show=False, id="copy"),
+        Binding("escape", "back", "End the search or the selection", show=False, id="back"),
     ]
 
-    def __init__(self, view: Pager[P], id: str | None) -> None:
-        super().__init__(id=id)
+    def __init__(self, view: Pager[P]) -> None:
+        super().__init__()
         self.view = view
         self.status = Static(classes="status")
         self._sought = self._search_state = ""
@@ -69,6 +64,9 @@ class Reader(Widget, Generic[P], can_focus=True):
     def describe(self) -> list[str]:
         """The parts of the status line."""
         return []
+
+    async def ready(self) -> None:
+        """Give what is being read a moment to arrive, so that keys typed ahead find it."""
 
     def update_status(self) -> None:
         line = Content(literal(" · ".join(filter(None, [self._search_state, *self.describe()]))))
@@ -82,18 +80,18 @@ class Reader(Widget, Generic[P], can_focus=True):
         # With nothing to end, Escape belongs to the screen.
         return action != "back" or bool(self.view.pattern or self.view.mark is not None or self.query(SearchBox))
 
-    def action_move(self, count: int) -> None:
-        self.view.move(count)
+    def action_move(self, rows: int) -> None:
+        self.view.move(rows)
 
-    def action_page(self, pages: float) -> None:
-        self.view.move(round(pages * self.view.size.height), scroll=True)
+    def action_page(self, direction: int) -> None:
+        self.view.move(direction * max(self.view.size.height // 2, 1), scroll=True)
 
-    def action_start(self) -> None:
+    def action_top(self) -> None:
         self.view.following = False
         if self.view.lines is not None:
             self.view.go(self.view.lines.at(0), y=0)
 
-    def action_end(self) -> None:
+    def action_bottom(self) -> None:
         self.view.follow()
 
     def action_wrap(self) -> None:
@@ -122,7 +120,7 @@ class Reader(Widget, Generic[P], can_focus=True):
                 self.notify(f"Select fewer than {COPY_CHARACTERS:,} characters to copy.", severity="warning")
                 return
         self.app.copy_to_clipboard("".join(lines).removesuffix("\n"))
-        self.notify(f"Copied {counted(len(lines), 'line')}.", timeout=2)
+        self.notify(f"Copied {count(len(lines), 'line')}.", timeout=2)
         view.mark = None
         view.redraw()
 

@@ -26,10 +26,6 @@ def spelled_out(line: str) -> str:
     return _UNPRINTABLE.sub(_spell, line).expandtabs(4)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _spell(match: re.Match[str]) -> str:
     code = ord(match[0])
     return chr(ord("␀") + code) if code < ord(" ") else f"<U+{code:04X}>"
