@@ -59,6 +59,18 @@ class Plan(Struct, frozen=True):
         kind = self.agents[self.generator].kind
         return any(self.agents[seat.agent].kind == kind for seat in self.seats)
 
+    @property
+    def cautions(self) -> list[str]:
+        """What makes a run weaker than it could be."""
+        unguarded = [name for name, agent in self.agents.items() if not agent.guarded and agent.kind != "chat"]
+        applies = {
+            "The sandbox is off: agents and gates run unconfined.": not self.sandboxed,
+            "No gate is configured, so the run cannot finish by itself. `aivp init` finds your tests.": not self.gates,
+            f"No hook guards the commands of {' or '.join(unguarded)}.": bool(unguarded),
+            "The writer and a reviewer are of the same vendor.": self.same_vendor,
+        }
+        return [caution for caution, holds in applies.items() if holds]
+
 
 class Brief(Struct, frozen=True):
     """An order resolved against the repository."""

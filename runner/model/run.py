@@ -8,7 +8,7 @@ from msgspec import Struct
 from runner.model.change import FileChange, RuleWarning
 from runner.model.plan import Brief, Limits, Plan
 from runner.model.risk import Assessment, Risk
-from runner.model.verdict import Conflict, GateResult, Reply, Usage
+from runner.model.verdict import Conflict, GateResult, Outcome, Reply, Usage
 
 
 class State(StrEnum):
@@ -70,7 +70,13 @@ class Call(Struct, omit_defaults=True):
     unread: list[str] = []  # changed files that did not fit into its prompt
     usage: Usage = Usage()  # so far, while it runs
     reply: Reply | None = None
+    kept: bool = False  # what it wrote has been snapshotted
     settled: bool = False  # a person has dealt with its failure, so policy looks past it
+
+    @property
+    def finished(self) -> bool:
+        """The agent came to its own end."""
+        return self.reply is not None and self.reply.outcome in (Outcome.ANSWERED, Outcome.UNREADABLE)
 
 
 class Attempt(Struct, omit_defaults=True):
@@ -83,6 +89,7 @@ class Attempt(Struct, omit_defaults=True):
     warnings: list[RuleWarning] = []
     gates: list[GateResult] | None = None
     repros: dict[str, bool] = {}  # command: whether it fails on this tree
+    ruled: dict[str, str] = {}  # path: blob, of the edits that a ruling asked for
 
 
 class Ruling(Struct, frozen=True):
@@ -122,13 +129,17 @@ class Approval(Struct, frozen=True):
     tree: str  # the attempt's tree, or a smaller one
     only: list[str] = []  # empty: all files
     gates: list[GateResult] | None = None  # of the smaller tree
+    overrides: dict[Reason, str] = {}  # why the run had stopped
+
+
+SpanKind = Literal["setup", "gate", "call", "repro", "guard", "person"]
 
 
 class Span(Struct, omit_defaults=True):
     """A row of the timeline. File names are relative to the run's folder."""
 
     id: str
-    kind: Literal["setup", "gate", "call", "repro", "guard", "person"]
+    kind: SpanKind
     title: str
     started: float
     ended: float | None = None
@@ -161,6 +172,7 @@ class Run(Struct, omit_defaults=True):
     state: State = State.QUEUED
     reasons: dict[Reason, str] = {}  # each with a sentence of evidence
     activity: str = ""  # while it is live, in a word or two
+    cancelling: bool = False
     risk: Assessment = Assessment()
     baseline: list[GateResult] | None = None  # the gates on the base
     attempts: list[Attempt] = []
@@ -176,7 +188,8 @@ class Run(Struct, omit_defaults=True):
     worked: float = 0  # seconds on the clock before `working_since`
     working_since: float | None = None
     waits: list[float] = []  # seconds that each question waited for its answer
-    rested: float | None = None  # when it last came to rest
+    since: float = 0  # when it entered its state
+    escalations: list[Reason] = []  # the first reason of each stop so far
     branch: str | None = None
     commit: str | None = None
     applied: bool = False
@@ -185,6 +198,13 @@ class Run(Struct, omit_defaults=True):
     @property
     def attempt(self) -> Attempt | None:
         return self.attempts[-1] if self.attempts else None
+
+    @property
+    def tree(self) -> str | None:
+        """The change as it stands, or as much of it as was approved."""
+        if self.state is State.APPROVED and self.approval:
+            return self.approval.tree
+        return self.attempts[-1].tree if self.attempts else None
 
     @property
     def files(self) -> list[FileChange]:
@@ -200,7 +220,8 @@ class Run(Struct, omit_defaults=True):
     @property
     def fixes(self) -> int:
         """A fix whose agent never answered is not counted."""
-        return max((c.fixes for c in self.calls if not (c.reply and c.reply.outcome == "unavailable")), default=0)
+        begun = (call for call in self.calls if not (call.reply and call.reply.outcome is Outcome.UNAVAILABLE))
+        return max((call.fixes for call in begun), default=0)
 
     @property
     def calls_by_agent(self) -> dict[str, int]:

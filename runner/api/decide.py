@@ -1,0 +1,132 @@
+"""A person's decisions. `seen` is the version of the run that they looked at; a decision on an older one is refused."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from runner.api import runs
+from runner.engine import custody, journal
+from runner.model import events
+from runner.model.errors import AivpError
+from runner.model.run import Comment, Cost, Run
+from runner.model.verdict import TASK_SOURCE
+from runner.policy import actions as fit
+from runner.policy import budget, evidence
+
+
+def actions(run: Run) -> set[str]:
+    """Which of approve, reject, pick, retry, resume, cancel, allow, comment, apply and undo fit the run now."""
+    return fit.fitting(run)
+
+
+def retry_price(run: Run, note: str = "") -> Cost:
+    return budget.price(run, fit.plan_retry(run, note).orders)
+
+
+def retry_meaning(run: Run, note: str = "") -> str:
+    return fit.plan_retry(run, note).meaning
+
+
+def approve(ref: str, only: Sequence[str] = (), accept_secret: bool = False, seen: int | None = None) -> Run:
+    """`only` names files or folders of the change, from the repository's root."""
+    from runner.engine.delivery import deliver
+    from runner.engine.site import Site
+
+    run = _fitting(ref, "approve", seen)
+    chosen, site = _chosen_files(run, only), Site(run)
+    if len(chosen) < len(run.files):
+        names = [name for file in run.files if file.path in chosen for name in file.names]
+        return _queue(run, events.Approved(site.vault.subset(site.tree(run), names), sorted(chosen), accept_secret))
+    with custody.taken(run):
+        run = journal.record(run.id, events.Approved(site.tree(run), [], accept_secret), seen=run.version)
+        try:
+            return deliver(site, run, site.tree(run))
+        except AivpError:
+            journal.record(run.id, events.Stopped({}))
+            raise
+
+
+def reject(ref: str, seen: int | None = None) -> Run:
+    run = _fitting(ref, "reject", seen)
+    with custody.taken(run):
+        return journal.record(run.id, events.Rejected(), seen=run.version)
+
+
+def pick(ref: str, source: str | int | None, text: str = "", seen: int | None = None) -> Run:
+    """Name the authoritative side by its source or its index, or with None rule in your own words."""
+    run = _fitting(ref, "pick", seen)
+    return _queue(run, events.Ruled(_side(run, source) if isinstance(source, str) else source, _words(text)))
+
+
+def retry(ref: str, note: str = "", seen: int | None = None) -> Run:
+    return _queue(_fitting(ref, "retry", seen), events.Retried(_words(note)))
+
+
+def resume(ref: str, seen: int | None = None) -> Run:
+    run = _fitting(ref, "resume", seen)
+    with custody.taken(run) as lock, custody.worker_waiting(run.id, lock):
+        from runner.engine.intake import reread
+
+        return journal.record(run.id, reread(run), seen=run.version)
+
+
+def cancel(ref: str) -> Run:
+    """Returns when the run's processes have ended and its work is kept."""
+    return custody.stop_worker(journal.record(runs.get(ref).id, events.Cancelled()).id)
+
+
+def allow(ref: str, ask_id: str | None = None, allowed: bool = True) -> Run:
+    """Answer a waiting command: the one named, or else the oldest."""
+    run = _fitting(ref, "allow", None)
+    oldest = next(ask.id for ask in run.asks if ask.allowed is None)
+    return journal.record(run.id, events.Answered(ask_id or oldest, allowed))
+
+
+def comment(ref: str, remark: Comment) -> Run:
+    run = runs.get(ref)
+    return journal.record(run.id, events.Commented([*run.comments, remark]), seen=run.version)
+
+
+def uncomment(ref: str, index: int) -> Run:
+    run = runs.get(ref)
+    return journal.record(run.id, events.Commented(run.comments[:index] + run.comments[index + 1 :]), seen=run.version)
+
+
+def _fitting(ref: str, action: str, seen: int | None) -> Run:
+    run = runs.get(ref)
+    journal.require_fresh(run, seen)
+    fit.require(run, action)
+    return run
+
+
+def _queue(run: Run, decision: events.Decision) -> Run:
+    with custody.taken(run) as lock, custody.worker_waiting(run.id, lock):
+        return journal.record(run.id, decision, seen=run.version)
+
+
+def _words(text: str) -> str:
+    from runner.secrets.masking import Masker
+
+    return Masker().mask(text.encode(errors="replace").decode().strip())
+
+
+def _side(run: Run, source: str) -> int:
+    assert run.conflict
+    sources = [side.source for side in run.conflict.sides]
+    wanted = TASK_SOURCE if source.lower() == TASK_SOURCE else source
+    if sources.count(wanted) == 1:
+        return sources.index(wanted)
+    if source in ("1", "2"):
+        return int(source) - 1
+    raise AivpError(f"{source!r} does not name one side of the conflict. Pick 1 ({sources[0]}) or 2 ({sources[1]}).")
+
+
+def _chosen_files(run: Run, only: Sequence[str]) -> set[str]:
+    owners: dict[str, set[str]] = {}
+    for file in run.files:
+        for name in file.names:
+            for place in (name, *map(str, Path(name).parents)):
+                owners.setdefault(place, set()).add(file.path)
+    if unknown := [path for path in only if path not in owners]:
+        changed = evidence.some([file.path for file in run.files])
+        raise AivpError(f"{unknown[0]} is not part of the change, which touches {changed}.")
+    return {path for place in only or ["."] for path in owners[place]}

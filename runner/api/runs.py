@@ -1,0 +1,133 @@
+"""Reads runs. This module is on the first screen's path, so it imports neither pydantic nor git."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime
+from functools import reduce
+from pathlib import Path
+
+from msgspec import Struct, ValidationError, convert
+
+from runner.config import files
+from runner.engine import custody, journal, patches
+from runner.engine.patches import Diff as Diff
+from runner.model.errors import AivpError
+from runner.model.run import Cost, Run, Summary
+from runner.store.files import write_whole
+
+FOLLOW_SECONDS = 0.02
+
+
+class Place(Struct, frozen=True):
+    root: Path
+    name: str
+    branch: str
+
+
+class Preferences(Struct, frozen=True):
+    themes_folder: Path
+    theme: str = "dark"
+    keys: dict[str, str] = {}
+    bell: bool = True
+
+
+def locate(cwd: Path) -> Place | None:
+    """The repository around a folder. It is found by looking, so that a slow git cannot hold up a screen."""
+    here = cwd.resolve()
+    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+    if root is None:
+        return None
+    branch = ""
+    with suppress(OSError):
+        git_dir = root / ".git"
+        if git_dir.is_file():
+            git_dir = root / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()
+        head = (git_dir / "HEAD").read_text(errors="replace").strip()
+        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else head[:8]
+    return Place(root, root.name, branch)
+
+
+def summaries(repo: Path | None, done: int | None = None, matching: str = "") -> list[Summary]:
+    """The runs that are live or need a person, oldest first, and then the newest `done` of the others."""
+    store, name = journal.store(), repo and str(repo)
+    found = store.summaries(name, True, None, matching)
+    if any([custody.recover(summary.id) for summary in found if summary.state.live]):
+        found = store.summaries(name, True, None, matching)
+    listed = {summary.id for summary in found}
+    return found + [summary for summary in store.summaries(name, False, done, matching) if summary.id not in listed]
+
+
+def get(ref: str) -> Run:
+    store = journal.store()
+    run = store.load(store.resolve(ref))
+    return store.load(run.id) if run.state.live and custody.recover(run.id) else run
+
+
+def follow(ref: str) -> Iterator[Run]:
+    """The run, again and again, up to and including its coming to rest."""
+    began = time.monotonic()
+    while (run := get(ref)).state.live:
+        yield run
+        time.sleep(FOLLOW_SECONDS if time.monotonic() - began < 2 else 5 * FOLLOW_SECONDS)
+    yield run
+
+
+def folder(run_id: str) -> Path:
+    return journal.store().folder(run_id)
+
+
+def signal_file() -> Path:
+    """Touched after every change to the store."""
+    path = journal.store().signal_file
+    with suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        path.open("a").close()
+    return path
+
+
+def spent_today(repo: Path | None) -> Cost:
+    midnight = datetime.combine(date.today(), datetime.min.time()).timestamp()
+    return journal.store().spent(repo and str(repo), midnight)
+
+
+def diff(run: Run, attempt: int | None = None, context: int = patches.CONTEXT) -> Diff:
+    """The whole change, or what the attempt with this index changed."""
+    if run.tree is None:
+        return Diff(Path(os.devnull), [])
+    if attempt is None:
+        return patches.diff_between(run, None, run.tree, context)
+    if not 0 <= attempt < len(run.attempts):
+        raise AivpError(f"Run {run.id} has attempts 1 to {len(run.attempts)}.")
+    earlier = run.attempts[attempt - 1].tree if attempt else None
+    return patches.diff_between(run, earlier, run.attempts[attempt].tree, context)
+
+
+def file_to_edit(run: Run, path: str) -> Path:
+    """The checkout's file once the run is applied. Until then a read-only copy: an edit would escape the verdicts."""
+    if run.applied:
+        return Path(run.brief.repo, path)
+    from runner.engine.site import Site
+
+    site = Site(run)
+    text = site.text(site.tree(run), path) or site.text(site.vault.base_tree, path)
+    if text is None:
+        raise AivpError(f"{path} cannot be shown.")
+    copy = site.folder / "view" / path
+    write_whole(copy, site.masker.mask(text).encode())
+    copy.chmod(0o400)
+    return copy
+
+
+def preferences(cwd: Path) -> Preferences:
+    """The `[tui]` table. A mistake in the files is reported when a run starts, and must not lock the inbox."""
+    place, themes = locate(cwd), files.user_file().parent / "themes"
+    tables = []
+    for path in [files.user_file(), *([place.root / files.FILE_NAME] if place else [])]:
+        with suppress(AivpError):
+            tables.append(files.parse(files.decode(files.read_if_present(path) or b"", path.name), path.name))
+    table = reduce(files.overlay, tables, {}).get("tui", {})
+    with suppress(ValidationError, TypeError):
+        return convert({**table, "themes_folder": themes}, Preferences)
+    return Preferences(themes)

@@ -1,0 +1,56 @@
+"""Starts runs."""
+
+import secrets
+import shutil
+from pathlib import Path
+
+from msgspec import Struct
+
+from runner.config import files
+from runner.engine import custody, journal, locks
+from runner.model.errors import AivpError
+from runner.model.events import Created
+from runner.model.plan import Brief, Order, Plan
+from runner.model.run import Run
+
+
+class Preview(Struct, frozen=True):
+    brief: Brief
+    plan: Plan
+    notes: list[str]
+
+
+def preview(order: Order, cwd: Path) -> Preview:
+    """What a run would be, without recording or spending anything. The task may still be empty."""
+    from runner.engine.intake import take_in
+
+    intake = take_in(order, cwd)
+    return Preview(intake.brief, intake.plan, intake.plan.cautions)
+
+
+def start(order: Order, cwd: Path) -> Run:
+    """Queue a run with its own worker, and return at once."""
+    if not (order.verify or order.task.strip("\ufeff \t\r\n")):
+        raise AivpError("The task is empty. Say what should change.")
+    store = journal.store()
+    while (folder := store.folder(run_id := secrets.token_hex(4))).exists() or store.exists(run_id):
+        pass
+    try:
+        with locks.held(folder) as lock, custody.worker_waiting(run_id, lock):
+            from runner.engine.intake import take_in
+            from runner.engine.site import freeze
+
+            intake = take_in(order, cwd)
+            freeze(folder, intake.config, intake.sources)
+            intake.repo.pin(run_id, "base", intake.brief.base)
+            if intake.brief.subject:
+                intake.repo.pin(run_id, "subject", intake.brief.subject)
+            return journal.create(run_id, Created(intake.brief, intake.plan))
+    except AivpError:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+
+
+def task_from(data: bytes, origin: str) -> str:
+    """The text of a task file."""
+    return files.decode(data, origin)

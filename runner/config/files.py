@@ -1,0 +1,63 @@
+"""Where configuration and state live, and the TOML in those files before it is validated."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from runner.model.errors import AivpError
+
+FILE_NAME = "aivp.toml"
+MOST_BYTES = 1_000_000
+
+
+def state_home() -> Path:
+    given = os.environ.get("AIVP_HOME")
+    return (Path(given).expanduser() if given else platformdirs.user_state_path("aivp")).resolve()
+
+
+def cache_home() -> Path:
+    return platformdirs.user_cache_path("aivp")
+
+
+def user_file() -> Path:
+    return platformdirs.user_config_path("aivp") / FILE_NAME
+
+
+def read_if_present(path: Path) -> bytes | None:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise AivpError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def decode(data: bytes, origin: str, most: int = MOST_BYTES) -> str:
+    """The text of a file that a person wrote."""
+    if len(data) > most:
+        raise AivpError(f"{origin} is over the limit of {most:,} bytes.")
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AivpError(f"{origin}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def parse(text: str, origin: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise AivpError(f"{origin} is not valid TOML: {error}.") from None
+
+
+def overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key; any other value replaces."""
+    merged = dict(under)
+    for key, value in over.items():
+        both_tables = isinstance(value, dict) and isinstance(under.get(key), dict)
+        merged[key] = overlay(under[key], value) if both_tables else value
+    return merged

@@ -1,0 +1,84 @@
+"""Gathers what goes into a call's prompt, and checks what comes back against the same sources."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from runner.agents import Agent
+from runner.agents.prompts import Material, Prompt, build_prompt
+from runner.engine import patches
+from runner.engine.site import Site
+from runner.git.paths import inside
+from runner.model.errors import AivpError
+from runner.model.events import CallOrder
+from runner.model.run import Run
+from runner.model.verdict import TASK_SOURCE, Reply
+from runner.policy import budget, claims
+
+
+def prompt_for(site: Site, run: Run, order: CallOrder, agent: Agent) -> Prompt:
+    tree = site.tree(run)
+    patch = patches.diff_between(run, None, tree).patch.read_bytes().decode() if run.attempt else ""
+    grant = budget.open_grant(run)
+    if order.repeats is not None:
+        # The cause of the write lies before the call that was lost, not in the half-done work that it left.
+        lost = run.calls[order.repeats]
+        grant = next((g for g in run.grants if g.call is not None and run.calls[g.call].fixes == lost.fixes), None)
+        earlier = [call for call in run.calls if not (call.role.writes and call.fixes == lost.fixes)]
+        run = replace(run, attempts=run.attempts[: 0 if lost.attempt is None else lost.attempt + 1], calls=earlier)
+    persona = None if order.seat is None else run.plan.seats[order.seat].persona
+    own = site.config.review.personas.get(persona or "")
+    text_only = run.plan.agents[order.agent].kind == "chat"
+    material = Material(
+        specs=site.sources.specs,
+        instructions=site.sources.instructions,
+        persona=persona,
+        persona_prompt=own.prompt if own else None,
+        patch=patch,
+        paths=site.vault.paths(tree) if text_only else [],
+        read=lambda path: site.text(tree, path),
+        chars=agent.prompt_chars,
+        text_only=text_only,
+        grant=grant,
+        gate_commands={name: gate.run for name, gate in site.config.gates.items()},
+    )
+    prompt = build_prompt(order.role, run, material)
+    return Prompt(site.masker.mask(prompt.text), prompt.unread)
+
+
+def checked(site: Site, run: Run, reply: Reply, cwd: Path) -> Reply:
+    """The reply with credentials masked, citations marked, and a conflict kept only if its quotes are real."""
+    base = site.vault.base_tree
+
+    def find(given: str, *trees: str) -> tuple[str, str] | None:
+        with suppress(AivpError):
+            for path in (given, inside(cwd, given, Path(run.brief.repo).name)):
+                for tree in trees:
+                    if (text := site.text(tree, path)) is not None:
+                        return path, text
+        return None
+
+    def source(given: str) -> tuple[str, str] | None:
+        if given.strip().lower() == TASK_SOURCE:
+            return TASK_SOURCE, "\n".join([run.brief.task, *run.brief.done_when])
+        given = given.removeprefix("./")
+        # Only the base counts: a writer could plant any quote in its own files.
+        found = (given, site.sources.specs[given]) if given in site.sources.specs else find(given, base)
+        return found and (found[0], site.masker.mask(site.sources.specs.get(found[0], found[1])))
+
+    def mask(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: mask(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [mask(item) for item in value]
+        return site.masker.mask(value.encode(errors="replace").decode()) if isinstance(value, str) else value
+
+    reply = msgspec.convert(mask(msgspec.to_builtins(reply)), Reply)
+    return replace(
+        reply,
+        conflict=reply.conflict and claims.checked_conflict(reply.conflict, source),
+        review=reply.review and claims.checked_citations(reply.review, lambda path: find(path, site.tree(run), base)),
+    )

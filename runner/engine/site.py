@@ -1,0 +1,83 @@
+"""A run's folder, and the tools that work in it. All are built from what was frozen when the run started."""
+
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct, json
+
+from runner.config.schema import Config
+from runner.engine import journal
+from runner.engine.gates.keeper import GateKeeper
+from runner.engine.timeline import Timeline
+from runner.git.repository import Repository
+from runner.git.vault import Vault
+from runner.model.run import Run
+from runner.process.launcher import Launcher
+from runner.secrets.masking import Masker
+from runner.store.files import write_whole
+
+
+class Sources(Struct, frozen=True):
+    """The texts that every prompt carries beside the task."""
+
+    specs: dict[str, str]
+    instructions: str
+
+
+class Site:
+    def __init__(self, run: Run) -> None:
+        self.run_id = run.id
+        self.brief = run.brief
+        self.folder = journal.store().folder(run.id)
+        self.workspace = self.folder / "workspace"
+        self.masker = Masker()
+        self.timeline = Timeline(run, self.folder, self.masker)
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.model_validate_json((self.folder / "config.json").read_bytes())
+
+    @cached_property
+    def sources(self) -> Sources:
+        return json.decode((self.folder / "sources.json").read_bytes(), type=Sources)
+
+    @cached_property
+    def repo(self) -> Repository:
+        return Repository.find(Path(self.brief.repo))
+
+    @cached_property
+    def vault(self) -> Vault:
+        vault = Vault(self.repo, self.folder, self.brief.base)
+        vault.open()
+        return vault
+
+    @cached_property
+    def launcher(self) -> Launcher:
+        hidden = [*self.repo.private_dirs, journal.store().home]
+        return Launcher(self.config.sandbox, hidden, self.folder, self.masker)
+
+    @cached_property
+    def keeper(self) -> GateKeeper:
+        return GateKeeper(self.config, self.repo, self.vault, self.launcher, self.folder, self.timeline)
+
+    def tree(self, run: Run) -> str:
+        """The latest state of the work."""
+        return run.tree or self.vault.base_tree
+
+    def text(self, tree: str, path: str) -> str | None:
+        data = self.vault.read(tree, path)
+        return None if data is None else data.decode("utf-8-sig", "replace")
+
+    def ensure_workspace(self, run: Run) -> None:
+        """Make the workspace, unless a whole one is there. It may hold work that no snapshot has yet."""
+        whole = self.folder / "workspace.whole"
+        if not (whole.exists() and self.workspace.is_dir()):
+            whole.unlink(missing_ok=True)
+            self.vault.checkout(self.workspace, self.tree(run))
+            whole.touch()
+
+
+def freeze(folder: Path, config: Config, sources: Sources | None = None) -> None:
+    write_whole(folder / "config.json", config.model_dump_json().encode())
+    if sources:
+        write_whole(folder / "sources.json", json.encode(sources))

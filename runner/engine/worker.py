@@ -1,0 +1,72 @@
+"""The detached process of one run: waits for a slot, does the work, and leaves the run at rest whatever happens."""
+
+import asyncio
+import os
+import shutil
+import signal
+import sys
+import traceback
+
+from runner.engine import custody, journal
+from runner.engine.perform import perform
+from runner.engine.salvage import wind_up
+from runner.model.errors import AivpError
+from runner.model.events import Stopped
+from runner.model.run import Reason, Run, State
+
+QUEUE_POLL_SECONDS = 0.2
+
+
+def main(run_id: str, lock: int) -> None:
+    os.set_inheritable(lock, False)
+    sys.stdin.buffer.read()  # until the command that started this has recorded the run, or has died
+    store = journal.store()
+    if not store.exists(run_id):
+        shutil.rmtree(store.folder(run_id), ignore_errors=True)
+        return
+    ending = None
+    try:
+        if (run := store.load(run_id)).state is State.QUEUED:
+            asyncio.run(_work(run))
+    except asyncio.CancelledError:
+        pass
+    except Exception as error:
+        traceback.print_exc()
+        ending = Stopped({Reason.ENVIRONMENT: _explain(error, run_id)})
+    if (run := store.load(run_id)).state.live:
+        wind_up(run, ending)
+
+
+async def _work(run: Run) -> None:
+    task = asyncio.current_task()
+    assert task
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
+    while not ((ahead := _ahead_of(run)) is None and journal.claim_slot(run)):
+        if not (ahead and any([custody.recover(other) for other in ahead])):
+            await asyncio.sleep(QUEUE_POLL_SECONDS)
+    await perform(run.id)
+
+
+def _ahead_of(run: Run) -> list[str] | None:
+    """The runs that this one waits for, in case their workers have died. None when it seems to be its turn."""
+    others = journal.store().summaries(run.brief.repo, is_open=True)
+    queued = [other.id for other in others if other.state is State.QUEUED]
+    if place := queued.index(run.id):
+        return [queued[place - 1]]
+    running = [other.id for other in others if other.state is State.RUNNING]
+    return running if len(running) >= run.plan.concurrent_runs else None
+
+
+def _explain(error: BaseException, run_id: str) -> str:
+    if isinstance(error, BaseExceptionGroup):
+        return _explain(error.exceptions[0], run_id)
+    if isinstance(error, AivpError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}{f': {error.filename}' if error.filename else ''}."
+    return f"AIVP itself failed ({type(error).__name__}). The trace is in {journal.store().folder(run_id)}/worker.log."
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))

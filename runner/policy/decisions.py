@@ -1,0 +1,141 @@
+"""Enters a person's decision into a run's record. Only this module writes grants and raises limits."""
+
+from msgspec.structs import replace
+
+from runner.model import events as e
+from runner.model.errors import AivpError
+from runner.model.run import Approval, Call, Grant, Reason, Ruling, Run, Span, State
+from runner.model.verdict import GateStatus, Outcome
+from runner.policy import actions, budget, evidence, steps
+
+
+def enter(run: Run, decision: e.Decision, now: float) -> None:
+    waiting = run.state is State.HUMAN_REQUIRED
+    said = _decide(run, decision)
+    if said:
+        run.spans.append(Span(f"person-{run.version}", "person", said, now, now, ok=True))
+    if waiting and run.state is not State.HUMAN_REQUIRED:
+        run.waits.append(now - run.since)
+    if run.state in (State.QUEUED, State.REJECTED):
+        run.reasons, run.refusal = {}, ""
+
+
+def show_asks(run: Run) -> None:
+    waiting = next((ask for ask in run.asks if ask.allowed is None), None)
+    run.reasons = {Reason.COMMAND: f"{waiting.agent} wants to run: {waiting.command}"} if waiting else {}
+
+
+def _decide(run: Run, decision: e.Decision) -> str | None:
+    """Returns the line for the timeline, if the decision has one."""
+    match decision:
+        case e.Approved():
+            return _approve(run, decision)
+        case e.Rejected():
+            actions.require(run, "reject")
+            run.state = State.REJECTED
+            return "Rejected"
+        case e.Ruled(winner, text):
+            return _rule(run, winner, text)
+        case e.Retried(note):
+            return _retry(run, note)
+        case e.Resumed():
+            return _resume(run, decision)
+        case e.Cancelled():
+            actions.require(run, "cancel")
+            run.cancelling = True
+            return "Cancelled"
+        case e.Answered(ask_id, allowed):
+            if not any(ask.id == ask_id and ask.allowed is None for ask in run.asks):
+                raise AivpError("That command is no longer waiting.")
+            run.asks = [replace(ask, allowed=allowed) if ask.id == ask_id else ask for ask in run.asks]
+            show_asks(run)
+        case e.Commented(comments):
+            actions.require(run, "comment")
+            run.comments = comments
+        case e.Applied(applied):
+            actions.require(run, "apply" if applied else "undo")
+            run.applied = applied
+            return "Applied" if applied else "Undone"
+    return None
+
+
+def _approve(run: Run, decision: e.Approved) -> str:
+    actions.require(run, "approve")
+    if not decision.only and decision.tree != run.attempts[-1].tree:
+        raise AivpError(f"Run {run.id} has changed since you looked at it. Look again.")
+    secrets = [w.path for w in run.warnings if w.rule == "secret" and (not decision.only or w.path in decision.only)]
+    if secrets and not decision.accept_secret:
+        raise AivpError(
+            f"The change adds a credential to {evidence.some(sorted(set(secrets)))}. "
+            "Leave that out, or approve with --accept-secret."
+        )
+    run.approval = Approval(decision.tree, decision.only, overrides=run.reasons)
+    run.state = State.QUEUED
+    return f"Approved {evidence.some(decision.only)}".strip()
+
+
+def _rule(run: Run, winner: int | None, text: str) -> str:
+    actions.require(run, "pick")
+    assert run.conflict
+    if winner is None and not text:
+        raise AivpError("A ruling needs a side or some text.")
+    run.rulings.append(Ruling(run.conflict, winner, text, len(run.attempts) - 1))
+    said = f"Ruled: {text}" if winner is None else f"Ruled for {run.conflict.sides[winner].source}"
+    run.conflict = None
+    _continue(run, budget.fix_and_verify(run), Grant(comments=run.comments))
+    return said
+
+
+def _retry(run: Run, note: str) -> str:
+    actions.require(run, "retry")
+    retry = actions.plan_retry(run, note)
+    if retry.fix and run.plan.generator is None:
+        raise AivpError(f"Cannot retry run {run.id}: it has no generator that could fix anything.")
+    if retry.fix and not (note or run.comments) and run.reasons.keys() == {Reason.UNVERIFIED}:
+        raise AivpError(
+            f"Cannot retry run {run.id}: no verdict is missing. {run.reasons[Reason.UNVERIFIED]} "
+            "Approve it, or say in a note what a fix should do."
+        )
+    _continue(run, retry.orders, Grant(note, run.comments) if retry.fix else None)
+    return f"Granted a fix: {note}".rstrip(": ") if retry.fix else "Asked for the missing verdicts"
+
+
+def _continue(run: Run, orders: list[e.CallOrder], grant: Grant | None) -> None:
+    run.limits = budget.raised_for(run, orders)
+    if grant:
+        if unused := budget.open_grant(run):
+            run.grants.remove(unused)
+            grant = Grant(f"{unused.note}\n{grant.note}".strip(), unused.comments + grant.comments)
+        run.grants.append(grant)
+        run.comments = []
+    _settle(run, *Outcome)
+    run.state = State.QUEUED
+
+
+def _resume(run: Run, decision: e.Resumed) -> str:
+    actions.require(run, "resume")
+    plan = decision.plan
+    lost = _settle(run, Outcome.LOST, Outcome.UNAVAILABLE, Outcome.CRASHED)
+    run.limits = budget.reconfigured(run, plan.limits, [call.agent for call in lost])
+    for call in run.calls:
+        if call.seat is not None and plan.seats[call.seat : call.seat + 1] != [run.plan.seats[call.seat]]:
+            call.seat = None  # that seat is gone, and its vote with it
+    run.plan = plan
+    if decision.reconfigured or steps.with_status(run.baseline, GateStatus.UNSTARTABLE):
+        run.baseline = None
+    if run.attempt and (decision.reconfigured or steps.with_status(run.attempt.gates, GateStatus.UNSTARTABLE)):
+        run.attempt.gates = None
+    run.state = State.QUEUED
+    return "Resumed"
+
+
+def _settle(run: Run, *outcomes: Outcome) -> list[Call]:
+    failed = [
+        call
+        for call in run.calls
+        if call.reply and call.reply.outcome in outcomes and call.reply.outcome is not Outcome.ANSWERED
+        if not call.settled
+    ]
+    for call in failed:
+        call.settled = True
+    return failed

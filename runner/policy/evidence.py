@@ -1,0 +1,86 @@
+"""The sentence that goes with each reason for stopping."""
+
+from collections.abc import Sequence
+
+from runner.model.run import Attempt, Call, Run
+from runner.model.verdict import GateResult, GateStatus
+from runner.policy import panel, risk
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def unstartable(gates: list[GateResult]) -> str:
+    return " ".join(f"The gate {gate.name} cannot start: {gate.problem}" for gate in gates)
+
+
+def failed_calls(run: Run, calls: list[Call]) -> str:
+    problems = [_named(run, call, call.reply.problem) for call in calls if call.reply]
+    return " ".join(dict.fromkeys(problems))
+
+
+def _named(run: Run, call: Call, problem: str) -> str:
+    if call.seat is not None and len(run.plan.seats) > 1:
+        return f"{run.plan.seats[call.seat].persona}: {problem}"
+    return problem if call.agent in problem else f"{call.agent}: {problem}"
+
+
+def no_change(writer: Call | None) -> str:
+    if writer is None or writer.reply is None:
+        return "Nothing differs from the base."
+    said = f" It said: {writer.reply.summary}" if writer.reply.summary else ""
+    return f"{writer.agent} left nothing changed.{said}"
+
+
+def gates_failed(run: Run, failed: list[GateResult], repeated: Attempt | None) -> str:
+    names = [gate.name for gate in failed]
+    before = [gate.name for gate in run.baseline or [] if gate.status is GateStatus.FAILED and gate.name in names]
+    sentences = [f"Failing: {some(names)}."]
+    if before:
+        sentences.append(f"Already failing before the change: {some(before)}.")
+    if repeated:
+        sentences.append(f"The last fix came back to the files of attempt {repeated.number + 1}.")
+    return " ".join(sentences)
+
+
+def review_failed(votes: panel.Tally) -> str:
+    worst = min(votes.objections, key=lambda finding: finding.severity != "critical")
+    return f"The review failed{f' {votes.noes}:{votes.ayes}' * (votes.seats > 1)}. {worst.message}"
+
+
+def no_progress(earlier: Attempt, votes: panel.Tally) -> str:
+    return f"The last fix came back to the files of attempt {earlier.number + 1}. {review_failed(votes)}"
+
+
+def repros_fail(commands: list[str]) -> str:
+    return f"A reviewer's command still shows the fault: {some(commands, 2)}"
+
+
+def no_majority(votes: panel.Tally) -> str:
+    if votes.seats == 1:
+        return "The reviewer gave no verdict."
+    return f"No majority of {votes.seats} seats: {votes.ayes} passed and {votes.noes} failed."
+
+
+def gaps(run: Run, attempt: Attempt) -> str:
+    """What was not checked, although every verdict is in."""
+    found = []
+    tests = [gate for gate in attempt.gates or [] if gate.kind == "test"]
+    if not tests:
+        found.append("No test gate is configured, so no test ran. `aivp init` writes one.")
+    elif not any(gate.status is GateStatus.PASSED for gate in tests):
+        found.append(f"No test ran in {some([gate.name for gate in tests])}.")
+    voters = [call for call in run.votes(attempt).values() if panel.has_verdict(call)]
+    if unread := sorted({path for call in voters for path in call.unread}):
+        found.append(f"Too large for one review, so these went unread: {some(unread, 50)}.")
+    return " ".join(found)
+
+
+def high_risk(run: Run) -> str:
+    level = risk.highest(run.risk.signals)
+    if level.rank < run.plan.escalate_at.rank:
+        return ""
+    signals = [signal for signal in run.risk.signals if signal.level is level]
+    who = some(list(dict.fromkeys(s.who if s.source == "rules" else f"the {s.source}" for s in signals)))
+    return f"Rated {level} by {who}. {signals[0].note}".strip()

@@ -1,0 +1,86 @@
+"""Counts the panel's votes, and says whose verdict is still due."""
+
+from msgspec import Struct
+
+from runner.model.events import CallOrder
+from runner.model.run import Attempt, Call, Role, Run
+from runner.model.verdict import Finding, Outcome, Review
+
+
+class Tally(Struct, frozen=True):
+    seats: int
+    reviews: dict[int, Review]  # by seat
+
+    @property
+    def ayes(self) -> int:
+        return sum(review.passes for review in self.reviews.values())
+
+    @property
+    def noes(self) -> int:
+        return len(self.reviews) - self.ayes
+
+    @property
+    def passed(self) -> bool:
+        return 2 * self.ayes > self.seats
+
+    @property
+    def failed(self) -> bool:
+        return 2 * self.noes > self.seats
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for review in self.reviews.values() for finding in review.findings]
+
+    @property
+    def objections(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != "minor"]
+
+
+def tally(run: Run, attempt: Attempt) -> Tally:
+    votes = run.votes(attempt).items()
+    return Tally(len(run.plan.seats), {seat: c.reply.review for seat, c in votes if c.reply and c.reply.review})
+
+
+def judge_call(run: Run, attempt: Attempt) -> Call | None:
+    return next(reversed(run.calls_on(attempt, Role.JUDGE)), None)
+
+
+def has_verdict(call: Call | None) -> bool:
+    return bool(call and call.reply and (call.reply.review or call.reply.judgement))
+
+
+def missing_verdicts(run: Run, attempt: Attempt) -> list[CallOrder]:
+    votes = run.votes(attempt)
+    seats = [CallOrder(Role.REVIEW, s.agent, n) for n, s in enumerate(run.plan.seats) if not has_verdict(votes.get(n))]
+    return seats + ([] if has_verdict(judge_call(run, attempt)) else [CallOrder(Role.JUDGE, run.plan.judge)])
+
+
+def due(run: Run, attempt: Attempt, role: Role) -> tuple[list[CallOrder], list[CallOrder]]:
+    """Those who have not been asked yet, and those who get one more try after an unreadable answer."""
+    first, second = [], []
+    for order in missing_verdicts(run, attempt):
+        if order.role is not role:
+            continue
+        tries = [call for call in run.calls_on(attempt, role) if call.seat == order.seat and not call.settled]
+        if not tries:
+            first.append(order)
+        elif [call.reply and call.reply.outcome for call in tries] == [Outcome.UNREADABLE]:
+            second.append(order)
+    return first, second
+
+
+def since_ruling(run: Run) -> list[Attempt]:
+    """Earlier attempts whose verdicts still bind: a ruling changes what is right."""
+    return run.attempts[run.rulings[-1].attempt + 1 if run.rulings else 0 : -1]
+
+
+def owed_repros(run: Run) -> list[str]:
+    """Commands that confirmed a fault in a failed review. They must pass on every later attempt."""
+    owed = [
+        finding.repro
+        for attempt in since_ruling(run)
+        if (votes := tally(run, attempt)).failed
+        for finding in votes.objections
+        if finding.repro and attempt.repros.get(finding.repro)
+    ]
+    return list(dict.fromkeys(owed))
