@@ -1,0 +1,1 @@
+"""Checks that a run could work here, without calling a model."""
