@@ -198,8 +198,8 @@ class DiffPane(DiffReader):
         if not run.attempts:
             self._empty("No change yet. It appears here when the agent has written one.")
             return
-        tree = run.attempts[-1 if self._attempt is None else self._attempt].tree
-        if (wanted := (tree, len(run.files), self._attempt, self._context_lines)) != self._asked:
+        tree = run.tree if self._attempt is None else run.attempts[self._attempt].tree
+        if (wanted := (tree, self._attempt, self._context_lines)) != self._asked:
             self._asked = wanted
             self._settled.clear()
             self.update_status()

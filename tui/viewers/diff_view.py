@@ -52,7 +52,7 @@ class DiffView(Pager[Place]):
     def _file_heading(self, index: int, width: int) -> list[Strip]:
         file, palette = self.change.files[index], self.palette
         text = Text.assemble((" → ".join(map(spelled_out, file.names)), "bold"), " ", counts(file, palette))
-        for fact in facts(file, shown=bool(self.change.hunks(index))):
+        for fact in facts(file):
             text.append(f" · {fact}", palette.accent)
         if file.path in self.left_out:
             text.append(" · LEFT OUT", palette.warning)

@@ -24,7 +24,7 @@ def counts(file: FileChange, palette: Palette) -> Text:
     return text
 
 
-def facts(file: FileChange, shown: bool) -> list[str]:
+def facts(file: FileChange) -> list[str]:
     """What the lines of a file's diff do not say."""
     found = [] if file.status == "modified" else [file.status.replace("added", "new file")]
     if file.old_mode and file.new_mode and file.old_mode != file.new_mode:
@@ -34,8 +34,6 @@ def facts(file: FileChange, shown: bool) -> list[str]:
         found.append(kind)
     if file.binary:
         found.append("binary")
-    elif not shown and (file.added or file.removed):
-        found.append("content not shown")
     return found
 
 

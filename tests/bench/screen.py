@@ -1,0 +1,223 @@
+"""The screen's speed beside delta, lazygit, lnav and toolong: `python -m tests.bench.screen [WORK]...`
+
+Each program runs in a 160x50 pty, in turns with its peers. A figure is the median of five.
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from runner.api import runs
+from runner.config.files import state_home
+from runner.store.runs import open_store
+from tests.bench.genrepo import FIRST, LAST, SHAPES, generate
+from tests.bench.ptydrive import Session
+from tests.support.repos import make_repo
+from tests.support.waiting import wait_for
+
+ROUNDS = 5
+AIVP, TUI = (str(Path(sys.executable).with_name(name)) for name in ("aivp", "aivp-tui"))
+TITLE = "QTITLEQ"
+EMPTY_APP = f"""
+from textual.app import App
+from textual.widgets import Static
+type("Empty", (App,), {{"compose": lambda self: [Static("{TITLE}")]}})().run()
+"""
+WAITING = f"echo {FIRST} >&2; sleep 600"
+FLOODING = "while :; do seq -f 'compiling module %g of the project, with warnings' 100 >&2; sleep 0.05; done"
+
+
+def configuration(writer="true"):
+    verdict = json.dumps({"verdict": "pass", "risk": "low"})
+    return f"""
+        agents.writer = {{ command = {json.dumps(["sh", "-c", writer])} }}
+        agents.reader = {{ command = {json.dumps(["echo", verdict])} }}
+        roles = {{ generator = "writer", reviewer = "reader", judge = "reader" }}
+        budget = {{ concurrent_runs = 4 }}
+    """
+
+
+def aivp(repo, *arguments):
+    """Run a command that prints a run, and return the run's id."""
+    done = subprocess.run([AIVP, *arguments, "--json"], cwd=repo, capture_output=True, text=True)
+    assert done.stdout, done.stderr
+    return json.loads(done.stdout)["id"]
+
+
+@contextmanager
+def writing(repo):
+    """A live run, and the log of its writer."""
+    run_id = aivp(repo, "run", TITLE, "--detach")
+    try:
+        span = wait_for(lambda: next((span for span in runs.get(run_id).spans if span.kind == "call"), None))
+        log = runs.folder(run_id) / span.log
+        wait_for(lambda: log.exists() and log.stat().st_size)
+        yield run_id, log
+    finally:
+        subprocess.run([AIVP, "cancel", run_id], cwd=repo, capture_output=True)
+
+
+def log_lines(count, last):
+    line = "2026-01-05 10:{:02}:{:02}.000 INFO worker.pool request {:09} answered with status 200 in 12 milliseconds\n"
+    return "".join(line.format(n * 60 // count, n * 3600 // count % 60, n) for n in range(count)) + last + "\n"
+
+
+def launch(argv, cwd, *steps):
+    """Seconds and megabytes until the last step's text is drawn. A step is the keys to type and the text to await."""
+    with Session(argv, cwd) as session:
+        for keys, text in steps:
+            session.send(keys)
+            # lazygit reads a diff bit by bit, and goes only to the end of what it has.
+            seconds = session.expect(text, pressing=">" if keys.endswith(">") else "")
+        return seconds, session.peak_megabytes()
+
+
+def in_turns(contenders):
+    """The medians of what each one measures, by name. A name other than ours is a program that must be on PATH."""
+    for name in [name for name in contenders if name not in ("AIVP", "empty app") and not shutil.which(name)]:
+        print(f"{name} is not on PATH, so it is left out")
+        del contenders[name]
+    rounds = [{name: measure() for name, measure in contenders.items()} for _ in range(ROUNDS)]
+    return {name: [*map(statistics.median, zip(*(each[name] for each in rounds), strict=True))] for name in contenders}
+
+
+def report(work, figures, targets, megabytes=None):
+    """`targets` says how many times as fast as each peer AIVP must be."""
+    seconds, memory = figures.pop("AIVP")
+    for peer, (peer_seconds, peer_memory) in figures.items():
+        ratio, target = peer_seconds / seconds, targets.get(peer)
+        theirs = f"{peer} {peer_seconds:.3f} s, {peer_memory:.0f} MB"
+        outcome = f"target {target:.2f}x {verdict(ratio >= target)}" if target else ""
+        print(f"{work:34} AIVP {seconds:.3f} s   {theirs:28} {ratio:6.2f}x   {outcome}")
+    if megabytes or not figures:
+        outcome = f"target {megabytes} MB {verdict(memory <= megabytes)}" if megabytes else ""
+        print(f"{work:34} AIVP {seconds:.3f} s, {memory:.0f} MB   {outcome}")
+
+
+def verdict(met):
+    return "met" if met else "NOT MET"
+
+
+def first_screen(folder):
+    repo = make_repo(folder, {"aivp.toml": configuration("echo new > new.txt")})
+    run = runs.get(aivp(repo, "run", TITLE))
+    rejected = runs.get(aivp(repo, "reject", aivp(repo, "run", "An older run")))
+    with open_store(state_home()).transaction() as transaction:
+        for number in range(10_000):
+            transaction.save(replace(rejected, id=f"z{number:05}"), [])
+    contenders = {
+        "AIVP": partial(launch, [TUI], repo, ("", run.brief.title)),
+        "empty app": partial(launch, [sys.executable, "-c", EMPTY_APP], repo, ("", TITLE)),
+    }
+    report("First screen, 10,000 runs stored", in_turns(contenders), {"empty app": 1 / 1.5})
+
+
+def end_of_diff(work, shape, targets, folder, megabytes=None):
+    repo = generate(SHAPES[shape], folder, {"aivp.toml": configuration()})
+    run_id = aivp(repo, "verify", "--task", TITLE)
+    settings = folder.with_suffix(".yml")
+    settings.write_text("disableStartupPopups: true\nupdate: {method: never}\ngit: {autoFetch: false}\n")
+    contenders = {
+        "AIVP": partial(launch, [TUI, run_id], repo, ("", TITLE), ("dG", LAST)),
+        "delta": partial(launch, ["git", "-c", "core.pager=delta", "diff"], repo, ("", FIRST), ("G", LAST)),
+        "lazygit": partial(launch, ["lazygit", "-ucf", settings], repo, ("", FIRST), ("0>", LAST)),
+    }
+    report(work, in_turns(contenders), targets, megabytes)
+
+
+def end_of_log(folder):
+    repo = make_repo(folder, {"aivp.toml": configuration(WAITING)})
+    with writing(repo) as (run_id, log):
+        log.write_text(log_lines(1_000_000, LAST))
+        contenders = {
+            "AIVP": partial(launch, [TUI, run_id], repo, ("", TITLE), ("l", LAST)),
+            "lnav": partial(launch, ["lnav", log], repo, ("", LAST)),
+            "tl": partial(launch, ["tl", log], repo, ("", LAST)),
+        }
+        report("End of a 100 MB log", in_turns(contenders), {"lnav": 1, "tl": 2}, megabytes=100)
+
+
+def appended(folder):
+    repo = make_repo(folder, {"aivp.toml": configuration(WAITING)})
+    more = log_lines(200_000, LAST).encode()
+
+    def catch_up(argv, keys):
+        log.write_text(log_lines(10, FIRST))
+        with Session(argv, repo) as session:
+            if keys:
+                session.expect(TITLE)
+                session.send(keys)
+            session.expect(FIRST)
+            session.drain(1 + time.time() % 0.5)  # so that nobody's polling is in step with the append
+            began = time.perf_counter()
+            with log.open("ab") as file:
+                file.write(more)
+            return session.expect(LAST, since=began), session.peak_megabytes()
+
+    with writing(repo) as (run_id, log):
+        contenders = {"AIVP": partial(catch_up, [TUI, run_id], "l"), "lnav": partial(catch_up, ["lnav", log], "")}
+        report("200,000 lines appended", in_turns(contenders), {"lnav": 2})
+
+
+def key_to_screen(folder):
+    repo = make_repo(folder, {"aivp.toml": configuration(FLOODING)})
+    with writing(repo), writing(repo), writing(repo), writing(repo) as (run_id, _), Session([TUI, run_id], repo) as tui:
+        tui.expect(TITLE)
+        tui.expect("Following", since=tui.send("l"))
+        waits = []
+        for number in range(200):
+            tui.drain(0.05 + number % 7 / 100)
+            waits.append(tui.expect("Following" if number % 2 else "Paused", since=tui.send(" ")))
+    slowest = statistics.quantiles(waits, n=20)[-1] * 1000
+    print(
+        f"{'Key to screen, four runs flooding':34} 95% within {slowest:.0f} ms   target 50 ms {verdict(slowest <= 50)}"
+    )
+    with Session([TUI, run_id], repo) as tui:
+        tui.expect(TITLE)
+        tui.expect("compiling", since=tui.send("l"))
+        tui.drain(2)
+        before = tui.cpu_seconds()
+        tui.drain(10)
+        share = (tui.cpu_seconds() - before) / 10
+    print(f"{'Idle, on the Logs tab':34} {share:.2%} of a core   target 1% {verdict(share < 0.01)}")
+
+
+WORKS = {
+    "first": first_screen,
+    "medium": partial(end_of_diff, "End of a 10,000-line diff", "medium", {"delta": 2}),
+    "large": partial(end_of_diff, "End of a 100,000-line diff", "large", {"delta": 5, "lazygit": 5}, megabytes=100),
+    "onefile": partial(end_of_diff, "One new file of 50,000 lines", "onefile", {"delta": 2, "lazygit": 2}),
+    "log": end_of_log,
+    "appended": appended,
+    "keys": key_to_screen,
+}
+
+
+def main():
+    if unknown := set(sys.argv[1:]) - set(WORKS):
+        sys.exit(f"There is no work {', '.join(unknown)}. Choose from {', '.join(WORKS)}.")
+    for name in ("PYTHONDONTWRITEBYTECODE", "NO_COLOR", "GIT_PAGER", "PAGER", "LESS"):
+        os.environ.pop(name, None)
+    for name in [name for name in os.environ if name.startswith("XDG_")]:
+        del os.environ[name]
+    for name in sys.argv[1:] or WORKS:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            home = Path(scratch, "home")
+            home.mkdir()
+            (home / ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n")
+            os.environ.update(HOME=str(home), AIVP_HOME=str(home / "aivp"))
+            WORKS[name](Path(scratch, "shop"))
+
+
+if __name__ == "__main__":
+    main()
