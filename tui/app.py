@@ -22,6 +22,7 @@ from tui.board import Board
 from tui.feed import Feed, follow
 from tui.look import text
 from tui.terminal import Alerts
+from tui.typeahead import press_in_turn
 
 if TYPE_CHECKING:
     from runner.model.run import Run
@@ -106,16 +107,8 @@ class AivpApp(App[None]):
             self._stop.set()
 
     async def on_event(self, event: events.Event) -> None:
-        """Finish each key's action before the next key is routed, so that keys typed ahead reach the right place."""
-        if isinstance(event, events.Key) and not event.is_forwarded and self.app_focus:
-            active = self.active_bindings.get(event.key)
-            if active and active.enabled:
-                caught_up = asyncio.Event()
-                if self.focused and self.focused.check_consume_key("a", "a") and self.focused.call_later(caught_up.set):
-                    await caught_up.wait()  # a text box has taken in what was typed before this key
-                if await self.run_action(active.binding.action, active.node):
-                    return
-        await super().on_event(event)
+        if not (isinstance(event, events.Key) and await press_in_turn(self, event)):
+            await super().on_event(event)
 
     def notify(self, message: str, **options: Any) -> None:  # type: ignore[override]
         super().notify(text(message).plain, **options | {"markup": False})

@@ -8,7 +8,7 @@ from runner.api import decide
 from runner.model.change import RuleWarning
 from runner.model.run import Ask, Reason, Run, State
 from runner.model.verdict import TASK_SOURCE
-from tui.look import count
+from tui.look import count, exact
 
 # The key that most often answers each question comes first.
 FIRST_KEY = {
@@ -65,8 +65,8 @@ def waiting_asks(run: Run) -> list[Ask]:
     return [ask for ask in run.asks if ask.allowed is None]
 
 
-def _price(run: Run) -> str:
-    cost = decide.retry_price(run)
+def _price(run: Run, note: str = "") -> str:
+    cost = decide.retry_price(run, note)
     return "price unknown" if cost.usd is None else str(cost) if cost.partial else f"about {cost}"
 
 
@@ -80,7 +80,7 @@ def _about_command(run: Run) -> Iterator[Choice]:
         "Allowed",
         lambda _: decide.allow(run.id, ask.id, True),
         caution=ask.why,
-        subject=ask.command,
+        subject=exact(ask.command),
     )
     yield Choice(
         "reject",
@@ -89,7 +89,7 @@ def _about_command(run: Run) -> Iterator[Choice]:
         f"{ask.agent} is told no, and goes on without it.",
         "Denied",
         lambda _: decide.allow(run.id, ask.id, False),
-        subject=ask.command,
+        subject=exact(ask.command),
     )
 
 
@@ -150,16 +150,16 @@ def _approve(run: Run, left_out: Set[str]) -> Choice:
     )
 
 
-def _retry(run: Run) -> Choice:
+def retry(run: Run, note: str = "") -> Choice:
     comments = f" {count(len(run.comments), 'comment')} will go with it." if run.comments else ""
     return Choice(
         "retry",
         "grant more" if Reason.BUDGET in run.reasons else "retry",
         "Grant this retry?",
-        decide.retry_meaning(run) + comments,
+        f"{decide.retry_meaning(run, note)}.{comments}",
         "Granted",
-        lambda note: decide.retry(run.id, note, seen=run.version),
-        price=_price(run),
+        lambda words: decide.retry(run.id, words, seen=run.version),
+        price=_price(run, note),
         typed="note",
     )
 
@@ -171,7 +171,7 @@ def _resume(run: Run) -> Choice:
         "Resume this run?",
         "It goes on from the step that did not finish, within its budget.",
         "Resumed",
-        lambda _: decide.resume(run.id),
+        lambda _: decide.resume(run.id, seen=run.version),
         caution="A call that was lost is made, and paid for, again.",
     )
 
@@ -236,4 +236,4 @@ def _undo(run: Run) -> Choice:
     )
 
 
-_PLAIN = {"apply": _apply, "undo": _undo, "retry": _retry, "resume": _resume, "reject": _reject, "cancel": _cancel}
+_PLAIN = {"apply": _apply, "undo": _undo, "retry": retry, "resume": _resume, "reject": _reject, "cancel": _cancel}

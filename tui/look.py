@@ -6,7 +6,7 @@ from rich.text import Text
 
 from runner.model.risk import Risk
 from runner.model.run import Reason, State
-from tui.viewers.text import literal
+from tui.viewers.text import literal, spelled_out
 
 # Each theme maps these ANSI names to its own colours.
 GOOD, WARN, BAD, INFO, ACCENT, MUTED = "green", "yellow", "red", "blue", "magenta", "bright_black"
@@ -46,7 +46,7 @@ def text(*parts: Part, style: str | Style = "") -> Text:
             result.append_text(part)
         else:
             words, own = (part, "") if isinstance(part, str) else part
-            result.append("\n".join(map(literal, words.split("\n"))), own)
+            result.append(literal(words), own)
     return result
 
 
@@ -70,6 +70,11 @@ def clip(words: str, lines: int, chars: int = 2000) -> str:
     words = words.strip()
     start = "\n".join(words[:chars].split("\n")[:lines])
     return start if start == words else f"{start} …"
+
+
+def exact(command: str) -> str:
+    """A command with its control characters made visible, since dropping them could hide a part of it."""
+    return "\n".join(map(spelled_out, command.split("\n")))
 
 
 def on_click(action: str) -> Style:

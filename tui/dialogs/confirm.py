@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 
+from rich.console import RenderableType
 from textual.binding import Binding
 from textual.widget import Widget
 from textual.widgets import Input
 
 from runner.model.run import Run
 from tui import keys
-from tui.choices import Choice
+from tui.choices import Choice, retry
 from tui.dialogs.dialog import Dialog
 from tui.look import BAD, MUTED, WARN, key_hint, line, text
 from tui.pages.layout import boxed, marked, page, stack
@@ -41,8 +42,8 @@ class Confirm(Dialog):
     def _must_type(self) -> bool:
         return self._choice.typed in ("ruling", "comment")
 
-    def body(self) -> Iterable[Widget]:
-        choice = self._choice
+    def _page(self) -> RenderableType:
+        choice = retry(self._run, self.typed) if self._choice.typed == "note" else self._choice
         secret = "This change adds a credential. Once committed, it stays in the history."
         facts = stack(
             marked("$", WARN, text((choice.price, "bold"))),
@@ -51,8 +52,11 @@ class Confirm(Dialog):
             text(choice.effect),
         )
         subject = choice.subject and boxed(text(choice.subject), MUTED)
-        yield Sheet(page(stack(line((self._run.brief.title, MUTED)), subject, facts)))
-        if choice.warnings:
+        return page(stack(line((self._run.brief.title, MUTED)), subject, facts))
+
+    def body(self) -> Iterable[Widget]:
+        yield Sheet(self._page())
+        if self._choice.warnings:
             from tui.viewers.hunks import FlaggedHunks
 
             hunks = FlaggedHunks(self._run)
@@ -75,6 +79,9 @@ class Confirm(Dialog):
             hints += [key_hint(self.key("note"), "add a note", "screen.note")] * (choice.typed == "note")
             hints += [key_hint(f"{self.key('down')} {self.key('up')}", "scroll")] * bool(choice.warnings)
         self.offer(*hints)
+
+    def on_input_changed(self) -> None:
+        self.query_one(Sheet).show(self._page())  # a note can change what a retry buys
 
     def on_descendant_focus(self) -> None:
         self._offer_keys()

@@ -16,9 +16,9 @@ from runner.model.plan import Order
 from tui import keys
 from tui.background import in_thread
 from tui.dialogs.dialog import Dialog
-from tui.look import BAD, INFO, MUTED, key_hint, text
+from tui.look import BAD, MUTED, WARN, key_hint, text
 from tui.pages.layout import Block, marked, page, stack
-from tui.pages.plan import cautions, plan_table
+from tui.pages.plan import plan_table
 from tui.widgets.sheet import Sheet
 
 TYPING_PAUSE = 0.3
@@ -87,7 +87,7 @@ class NewRun(Dialog):
     @property
     def _settings(self) -> Order:
         """The plan does not depend on the task's words, so typing them asks nothing of git."""
-        return replace(self.order, task="(preview)")
+        return replace(self.order, task="")
 
     def on_mount(self) -> None:
         self.set_focus(self._task_box)
@@ -111,8 +111,8 @@ class NewRun(Dialog):
             from runner.api import start
 
             found = start.preview(settings, self._cwd)
-            notes = (marked("•", INFO, text(note)) for note in found.notes)
-            return stack(plan_table(found.brief, found.plan), cautions(found.plan), *notes)
+            notes = (marked("!", WARN, text((note, WARN))) for note in found.notes)
+            return stack(plan_table(found.brief, found.plan), *notes)
 
         await asyncio.sleep(delay)
         self._show(text(("Reading the repository and its configuration…", MUTED)))

@@ -19,6 +19,7 @@ from tui.look import (
     clip,
     clock,
     count,
+    exact,
     key_hint,
     level,
     line,
@@ -95,7 +96,7 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
         waiting = f" {count(len(asks) - 1, 'more command')} after this." if asks[1:] else ""
         return stack(
             question,
-            boxed(text((ask.command, "bold")), style, line(f"{ask.agent} wants to run")),
+            boxed(text((exact(ask.command), "bold")), style, line(f"{ask.agent} wants to run")),
             text(ask.why),
             text((f"Unanswered, it is denied in {clock(ask.expires - now)}.{waiting}", MUTED)),
         )

@@ -3,7 +3,7 @@
 from rich.console import RenderableType
 
 from runner.model.plan import Brief, Plan
-from tui.look import BAD, MUTED, WARN, clip, clock, count, line, text
+from tui.look import MUTED, WARN, clip, clock, count, line, text
 from tui.pages.layout import Block, grid, marked, stack
 
 
@@ -25,7 +25,7 @@ def plan_table(brief: Brief, plan: Plan) -> Block:
     budget += [] if limits.usd is None else [f"${limits.usd:.2f}"]
     rows += [
         ("budget", text(" · ".join(budget))),
-        ("gates", text(", ".join(plan.gates) or ("none, so the change stays unverified", WARN))),
+        ("gates", text(", ".join(plan.gates) or ("none", WARN))),
         ("base", text(brief.base_name, (" with your uncommitted work" * brief.dirty, MUTED))),
     ]
     if brief.specs:
@@ -42,10 +42,4 @@ def _some(paths: list[str], limit: int = 12) -> str:
 
 
 def cautions(plan: Plan) -> Block:
-    """What protects this run less than usual."""
-    unguarded = ", ".join(name for name, agent in plan.agents.items() if not agent.guarded)
-    return stack(
-        None if plan.sandboxed else marked("!", BAD, text(("Unsandboxed: agents and gates are not confined.", BAD))),
-        marked("!", WARN, text((f"No hook guards the commands of {unguarded}.", MUTED))) if unguarded else None,
-        marked("!", WARN, text(("Writer and reviewer are of the same vendor.", MUTED))) if plan.same_vendor else None,
-    )
+    return stack(*(marked("!", WARN, text((caution, MUTED))) for caution in plan.cautions))

@@ -31,7 +31,7 @@ class Detail(Widget):
         self.run: Run | None = None
         self.sheet = Sheet()  # shared by the tabs that are plain pages
         self._viewers: dict[str, DiffPane | LogPane] = {}
-        self._in_diff: Run | None = None
+        self._diffed: set[str] = set()
         self._name_tabs()
 
     def compose(self) -> ComposeResult:
@@ -43,10 +43,12 @@ class Detail(Widget):
 
     @property
     def left_out(self) -> Set[str]:
-        """The files left out in the Diff tab, if that was done for the change that is open."""
-        if self.run and self._in_diff and (self.run.id, self.run.files) == (self._in_diff.id, self._in_diff.files):
-            return frozenset(cast("DiffPane", self._viewers["diff"]).left_out)
-        return frozenset()
+        """The files left out in the Diff tab. It remembers them for each run that it has shown."""
+        if not self.run or self.run.id not in self._diffed:
+            return frozenset()
+        pane = cast("DiffPane", self._viewers["diff"])
+        pane.show(self.run)
+        return frozenset(pane.left_out)
 
     async def open(self, tab: str) -> None:
         if tab in VIEWERS and tab not in self._viewers:
@@ -61,10 +63,11 @@ class Detail(Widget):
         self._name_tabs()
         if self.run:
             self.show(self.run)
+        if tab in VIEWERS:
+            await self._viewers[tab].ready()
 
     def take_focus(self) -> None:
-        inside = (widget for widget in self.pane.query("*") if widget.focusable and widget.display)
-        self.screen.set_focus(next(inside, self.pane), scroll_visible=False)
+        self.screen.set_focus(self.pane, scroll_visible=False)
 
     def show(self, run: Run) -> None:
         if self.run and self.run.id != run.id:
@@ -72,7 +75,8 @@ class Detail(Widget):
         self.run = run
         if self.tab in VIEWERS:
             self._viewers[self.tab].show(run)
-            self._in_diff = run if self.tab == "diff" else self._in_diff
+            if self.tab == "diff":
+                self._diffed.add(run.id)
         else:
             self.sheet.show(self._page(run))
 
