@@ -86,7 +86,8 @@ class Launcher:
     def _environment(self, job: Job) -> dict[str, str]:
         path = os.pathsep.join([access.search_path(self._hidden), *environment.managed_pythons()])
         env = environment.inherited(self._config.env) | prepare_cache(job.party) | {"PATH": path}
-        env |= {"TMPDIR": str(folder) for folder in access.temp_folders(self._hidden)[:1]}
+        if temp := access.temp_folders(self._hidden):
+            env["TMPDIR"] = str(temp[0])
         env |= {**job.env, MARK: new_mark(self._folder)}
         self.masker.add(environment.secret_values(env))
         return env
