@@ -17,3 +17,7 @@ def main() -> None:
             from runner.cli.main import main as every_command
 
             every_command()
+
+
+if __name__ == "__main__":
+    main()

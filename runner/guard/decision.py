@@ -24,3 +24,7 @@ ALLOW = Decision("allow")
 def failing_closed(command: str) -> str:
     """A hook's shell command. Both agents go ahead after a crash, and Codex also after a silent exit 2."""
     return f'{command} || {{ echo "The AIVP guard did not let this call through." >&2; exit 2; }}'
+
+
+class TooComplex(Exception):
+    """The command is too long, nested too deeply, or expands too far to be judged."""
