@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from runner.api.runs import locate
 from runner.config.files import FILE_NAME
 from runner.engine.doctor.check import Check
 from runner.model.errors import AivpError
@@ -19,8 +20,8 @@ class Proposal(Struct, frozen=True):
 
 
 def is_configured(cwd: Path) -> bool:
-    root = next((folder for folder in (cwd.resolve(), *cwd.resolve().parents) if (folder / ".git").exists()), cwd)
-    return (root / FILE_NAME).exists()
+    place = locate(cwd)
+    return place is not None and (place.root / FILE_NAME).exists()
 
 
 def propose(cwd: Path) -> Proposal:

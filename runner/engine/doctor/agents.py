@@ -8,17 +8,12 @@ from runner.config.schema import Config
 from runner.engine.doctor.check import Check
 from runner.engine.gates.output import last_words
 from runner.guard.server import GuardServer
+from runner.model.plan import Plan
 from runner.process.deadline import Deadline
 from runner.process.job import Exit, Job
 from runner.process.launcher import Launcher
 
 _HOOK_SECONDS = 30
-
-
-def agents_in_use(config: Config) -> list[str]:
-    roles = config.roles
-    names = [roles.generator, *map(config.seat_agent, config.review.panel), roles.judge]
-    return list(dict.fromkeys(filter(None, names)))
 
 
 async def check_agent(name: str, config: Config, launcher: Launcher) -> Check:
@@ -34,7 +29,7 @@ async def check_agent(name: str, config: Config, launcher: Launcher) -> Check:
     return Check(title, "ok", detail)
 
 
-async def check_hook(config: Config, launcher: Launcher, folder: Path) -> Check:
+async def check_hook(config: Config, plan: Plan, launcher: Launcher, folder: Path) -> Check:
     """The two commands are only put to the hook. Neither runs."""
     workspace = folder / "hook"
     workspace.mkdir()
@@ -59,7 +54,7 @@ async def check_hook(config: Config, launcher: Launcher, folder: Path) -> Check:
         return Check("hook", "problem", detail, "Look at [guard] and [sandbox] in aivp.toml, or reinstall AIVP.")
     if merge.code == 0 or not denied:
         return Check("hook", "problem", "The hook did not stop `gh pr merge`.", "Reinstall AIVP.")
-    unhooked = [name for name in agents_in_use(config) if config.agent(name).kind == "command"]
+    unhooked = [name for name, info in plan.agents.items() if not info.guarded and info.kind != "chat"]
     if unhooked:
         remedy = "Give such an agent no credential that can merge, publish or deploy."
         return Check("hook", "warning", f"The hook works, but does not guard {', '.join(unhooked)}.", remedy)

@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 
 from runner.config import files
 from runner.config.load import load_config
-from runner.config.schema import Config
-from runner.engine.doctor.agents import agents_in_use, check_agent, check_hook
+from runner.engine.doctor.agents import check_agent, check_hook
 from runner.engine.doctor.check import Check
 from runner.engine.doctor.gates import check_gates
 from runner.engine.doctor.github import check_required
+from runner.engine.planning import make_plan
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
+from runner.model.plan import Brief
 from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
 
@@ -35,11 +36,12 @@ async def examine(cwd: Path, on_command: Callable[[str], None]) -> AsyncIterator
         yield Check.problem("repository", str(error))
     try:
         config = load_config(repo.root if repo else None)
+        plan = make_plan(config, Brief(str(cwd), task="", base="", base_name=""))
     except AivpError as error:
         yield Check.problem("configuration", str(error))
         return
     if repo:
-        yield _check_configuration(config, repo.root)
+        yield _check_configuration(repo.root)
 
     try:
         files.state_home().mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,9 +58,9 @@ async def examine(cwd: Path, on_command: Callable[[str], None]) -> AsyncIterator
         yield (sandbox := _check_sandbox(launcher))
         if sandbox.status == "problem":
             return
-        for check in await asyncio.gather(*(check_agent(name, config, launcher) for name in agents_in_use(config))):
+        for check in await asyncio.gather(*(check_agent(name, config, launcher) for name in plan.agents)):
             yield check
-        yield await check_hook(config, launcher, folder)
+        yield await check_hook(config, plan, launcher, folder)
         if repo and base:
             for check in await check_gates(config, repo, base, launcher, folder, on_command):
                 yield check
@@ -85,10 +87,7 @@ def _check_repository(repo: Repository) -> Check:
     return Check("repository", "ok", f"{repo.root}, on {repo.branch()}")
 
 
-def _check_configuration(config: Config, root: Path) -> Check:
-    if config.roles.generator in map(config.seat_agent, config.review.panel):
-        detail = f"{config.roles.generator} would review its own changes."
-        return Check("configuration", "problem", detail, "Name another agent as the reviewer in [roles].")
+def _check_configuration(root: Path) -> Check:
     if not (root / files.FILE_NAME).exists():
         return Check("configuration", "warning", f"There is no {files.FILE_NAME}.", "Run `aivp init`.")
     return Check("configuration", "ok", files.FILE_NAME)

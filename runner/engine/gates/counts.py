@@ -14,12 +14,14 @@ class Summary(NamedTuple):
 
 
 _OUTCOMES = r"(\d+) (?:passed|failed|xpassed)\b"
+_PYTEST_TALLY = r"\d+ (?:subtests )?(?:x?passed|x?failed|skipped|deselected|errors?|warnings?|rerun|tests? collected)"
 
 # For each runner, the first kind of summary that its output holds is the one that counts.
 RUNNERS: dict[str, list[Summary]] = {
     "pytest": [
-        Summary(r"(?:=+ )?(?:no tests ran|\d+ [a-z ]+(?:, \d+ [a-z ]+)*) in \d+\.\d+ ?s", _OUTCOMES),
+        Summary(rf"(?:=+ )?(?:no tests ran|{_PYTEST_TALLY}(?:, {_PYTEST_TALLY})*) in \d+\.\d+ ?s", _OUTCOMES),
         Summary(r"[.sxXFE]+ +\[ *\d+%\]$", r"[.XF]"),  # -qq
+        Summary(r"=+ test session starts ="),  # and no summary: the code under test ended the process
     ],
     "unittest": [
         Summary(r"Ran \d+ tests? in |(?:OK|FAILED) \([a-z ]+=", r"Ran (\d+)", r"(?:skipped|expected failures)=(\d+)")
@@ -73,10 +75,10 @@ def count_tests(output: str) -> int | None:
     return sum(counts) if counts else None
 
 
-def ran_nothing(code: int | None, tests: int | None, output: str) -> bool:
+def ran_nothing(command: str, code: int | None, tests: int | None, output: str) -> bool:
     """No test ran, and nothing else went wrong."""
-    if code == _NO_TESTS_CODE and not output.strip():  # pytest -qq
-        return True
+    if tests is None:
+        return code == _NO_TESTS_CODE and "pytest" in command  # with -qq it says nothing
     return tests == 0 and (code in (0, _NO_TESTS_CODE) or bool(_FOUND_NOTHING.search(output)))
 
 

@@ -81,7 +81,7 @@ class GateRunner:
             return GateStatus.FAILED, f"The gate `{gate.name}` could start before this change, and now cannot."
         if obstacle:
             return GateStatus.UNSTARTABLE, cannot_start(gate.name, obstacle)
-        if gate.config.kind == "test" and ran_nothing(ended.code, tests, output):
+        if gate.config.kind == "test" and ran_nothing(gate.config.run, ended.code, tests, output):
             return GateStatus.EMPTY, f"The gate `{gate.name}` ran no test."
         return (GateStatus.PASSED if ended.code == 0 else GateStatus.FAILED), ""
 

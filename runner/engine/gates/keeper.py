@@ -11,12 +11,13 @@ from runner.engine.gates.counts import count_tests
 from runner.engine.gates.gate import Gate, GateRunner, cannot_start
 from runner.engine.gates.imports import import_roots
 from runner.engine.gates.memory import Memory
-from runner.engine.gates.obstacles import Scene, find_obstacle
+from runner.engine.gates.obstacles import Scene, find_obstacle, is_miswritten
 from runner.engine.gates.output import plain
 from runner.engine.gates.round import Results, Round, with_prerequisites
 from runner.engine.gates.setup import Setup, SetupFailed
 from runner.engine.gates.shell import Shell, Watcher
 from runner.engine.gates.variables import read_variables
+from runner.git import disk
 from runner.git.repository import Repository
 from runner.git.vault import Vault
 from runner.model.errors import AivpError
@@ -75,7 +76,8 @@ class GateKeeper:
                 if step.ok or ended.timed_out:
                     return ended.timed_out
                 output, scene = plain(ended.tail), await self._scene(tree)
-                if ended.code is None or find_obstacle(command, ended.code, output, count_tests(output), scene):
+                obstacle = find_obstacle(command, ended.code, output, count_tests(output), scene)
+                if ended.code is None or obstacle or is_miswritten(command, output):
                     step.detail = "could not start"
                     return None
                 return True
@@ -106,8 +108,9 @@ class GateKeeper:
         return await Round(gates, settled, runner.run, partial(self._reset, tree), rewritten).play()
 
     async def _reset(self, tree: str) -> None:
-        if not self._checkout.exists():
-            self._setup.forget(self._checkout)
+        # Most installers leave in place a package that is no longer asked for.
+        if await asyncio.to_thread(self._setup.is_stale, self._checkout, tree):
+            await asyncio.to_thread(disk.remove, self._checkout)
         await asyncio.to_thread(self._vault.checkout, self._checkout, tree)
         await self._setup.ensure(self._checkout, tree, "gate")
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import msgspec
 
+from runner.store.files import write_whole
+
 
 class Memory:
     """Values under keys made of any plain data. A value is stored whole or not at all."""
@@ -22,10 +24,7 @@ class Memory:
         return self._file(key).exists()
 
     def put(self, *key: object, value: bytes = b"") -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = self._file(key).with_suffix(".new")
-        draft.write_bytes(value)
-        draft.replace(self._file(key))
+        write_whole(self._file(key), value)
 
     def forget(self, *key: object) -> None:
         self._file(key).unlink(missing_ok=True)

@@ -22,7 +22,7 @@ _MISSING_FILE = (
     r"^ERROR: file or directory not found: ([^\s:]+)",
     r"can't open file '([^']+)'",
     r"^\S*sh: (?:\d+: cannot open )?([^\s:]+): No such file",
-    r"Cannot find module '(/[^']+)'",
+    r"Cannot find module '((?:/|[./]*/node_modules/)[^']+)'",
 )
 _MISSING_PYTHON_MODULE = (r"No module named '([\w.]+)'",)
 _MISSING_PYTHON_PROGRAM = (r"^\S*python[\d.]*: No module named ([\w.]+)$",)  # python -m
@@ -82,6 +82,12 @@ def find_obstacle(command: str, code: int | None, output: str, tests: int | None
     return next(filter(None, (_left_out(path, scene) for path in _DEPENDENCY_PATH.findall(command))), None)
 
 
+def is_miswritten(command: str, output: str) -> bool:
+    """The shell could not parse the command, or a file that it names is not there."""
+    unparsed = re.search(r"^\S*sh: (?:-c: line \d+|1): [Ss]yntax error", output, re.MULTILINE)
+    return bool(unparsed) or any(Path(name).name in command for name in _names(_MISSING_FILE, output))
+
+
 def _names(patterns: tuple[str, ...], output: str) -> Iterator[str]:
     for pattern in patterns:
         yield from [name for name in dict.fromkeys(re.findall(pattern, output, re.MULTILINE)) if len(name) < 250][:50]
@@ -90,7 +96,7 @@ def _names(patterns: tuple[str, ...], output: str) -> Iterator[str]:
 def _program(name: str, command: str, scene: Scene) -> str | None:
     if left_out := _left_out(name, scene):
         return left_out
-    started_directly = re.search(rf"(?:^|[;&|(=]\S*\s)\s*['\"]?{re.escape(name)}(?![\w./-])", command)
+    started_directly = re.search(rf"(?:^|[;&|(]|=\S*\s)\s*['\"]?{re.escape(name)}(?![\w./-])", command)
     if "/" in name and not name.startswith("/") and not started_directly:
         return None  # a script looked for a part of the project
     return f"the program `{name}` is missing or cannot be run. Install it, or provide it in {SETUP}."

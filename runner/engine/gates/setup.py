@@ -1,8 +1,9 @@
 """Runs `[workspace] setup` in a checkout, once for each state of the manifests."""
 
 import asyncio
-import hashlib
 from pathlib import Path
+
+import msgspec
 
 from runner.config.schema import Workspace
 from runner.engine.gates.memory import Memory
@@ -32,36 +33,35 @@ class Setup:
 
     async def ensure(self, dest: Path, tree: str, party: Party) -> None:
         """`dest` must hold `tree`."""
-        if await self.is_done(dest, tree):
+        if not self._config.setup or await asyncio.to_thread(self._is_done, dest, tree):
             return
-        self.forget(dest)  # first, so that a kill midway means not done
+        self._memory.forget("set up", dest.name)  # first, so that a kill midway means not done
         with self._shell.watcher.free_time():
             for command in self._config.setup:
                 await self._run(command, dest, party)
             await asyncio.to_thread(self._vault.keep_setup, dest)
-        self._memory.put("set up", dest.name, value=await asyncio.to_thread(self._inputs, tree))
+        self._memory.put("set up", dest.name, value=msgspec.json.encode([self._config.setup, tree]))
 
-    async def is_done(self, dest: Path, tree: str) -> bool:
-        if not self._config.setup:
-            return True
-        done = self._memory.get("set up", dest.name)
-        return done is not None and done == await asyncio.to_thread(self._inputs, tree)
-
-    def forget(self, dest: Path) -> None:
-        self._memory.forget("set up", dest.name)
+    def is_stale(self, dest: Path, tree: str) -> bool:
+        """`dest` holds what set-up made for other commands or manifests."""
+        return self._vault.has_setup(dest) and not self._fits(dest, tree)
 
     def repeat_for_every_tree(self) -> None:
         """Set-up installs a copy of the source, which any edit makes stale."""
         self._memory.put("set-up copies the source")
 
-    def _inputs(self, tree: str) -> bytes:
-        digest = hashlib.sha256(repr(self._config.setup).encode())
-        if self._memory.has("set-up copies the source"):
-            digest.update(tree.encode())
-        else:
-            for path in filter(is_manifest, self._vault.paths(tree)):
-                digest.update(repr((path, self._vault.read(tree, path))).encode())
-        return digest.digest()
+    def _is_done(self, dest: Path, tree: str) -> bool:
+        return self._vault.has_setup(dest) and self._fits(dest, tree)
+
+    def _fits(self, dest: Path, tree: str) -> bool:
+        if not (done := self._memory.get("set up", dest.name)):
+            return False
+        commands, done_for = msgspec.json.decode(done, type=tuple[list[str], str])
+        if commands != self._config.setup:
+            return False
+        if done_for == tree or self._memory.has("set-up copies the source"):
+            return done_for == tree
+        return not any(is_manifest(name) for change in self._vault.changes(done_for, tree) for name in change.names)
 
     async def _run(self, command: str, dest: Path, party: Party) -> None:
         title = "set-up of the gates" if party == "gate" else "set-up of the workspace"
