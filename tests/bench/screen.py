@@ -7,7 +7,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,8 +16,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from runner.api import runs
+from runner.api import decide, runs, start
 from runner.config.files import state_home
+from runner.model.plan import Order
 from runner.store.runs import open_store
 from tests.bench.genrepo import FIRST, LAST, SHAPES, generate
 from tests.bench.ptydrive import Session
@@ -26,7 +26,7 @@ from tests.support.repos import make_repo
 from tests.support.waiting import wait_for
 
 ROUNDS = 5
-AIVP, TUI = (str(Path(sys.executable).with_name(name)) for name in ("aivp", "aivp-tui"))
+TUI = Path(sys.executable).with_name("aivp-tui")
 TITLE = "QTITLEQ"
 EMPTY_APP = f"""
 from textual.app import App
@@ -47,24 +47,22 @@ def configuration(writer="true"):
     """
 
 
-def aivp(repo, *arguments):
-    """Run a command that prints a run, and return the run's id."""
-    done = subprocess.run([AIVP, *arguments, "--json"], cwd=repo, capture_output=True, text=True)
-    assert done.stdout, done.stderr
-    return json.loads(done.stdout)["id"]
+def rested(repo, order):
+    *_, run = runs.follow(start.start(order, repo).id)
+    return run
 
 
 @contextmanager
 def writing(repo):
     """A live run, and the log of its writer."""
-    run_id = aivp(repo, "run", TITLE, "--detach")
+    run_id = start.start(Order(TITLE), repo).id
     try:
         span = wait_for(lambda: next((span for span in runs.get(run_id).spans if span.kind == "call"), None))
         log = runs.folder(run_id) / span.log
         wait_for(lambda: log.exists() and log.stat().st_size)
         yield run_id, log
     finally:
-        subprocess.run([AIVP, "cancel", run_id], cwd=repo, capture_output=True)
+        decide.cancel(run_id)
 
 
 def log_lines(count, last):
@@ -110,8 +108,8 @@ def verdict(met):
 
 def first_screen(folder):
     repo = make_repo(folder, {"aivp.toml": configuration("echo new > new.txt")})
-    run = runs.get(aivp(repo, "run", TITLE))
-    rejected = runs.get(aivp(repo, "reject", aivp(repo, "run", "An older run")))
+    run = rested(repo, Order(TITLE))
+    rejected = decide.reject(rested(repo, Order("An older run")).id)
     with open_store(state_home()).transaction() as transaction:
         for number in range(10_000):
             transaction.save(replace(rejected, id=f"z{number:05}"), [])
@@ -124,7 +122,7 @@ def first_screen(folder):
 
 def end_of_diff(work, shape, targets, folder, megabytes=None):
     repo = generate(SHAPES[shape], folder, {"aivp.toml": configuration()})
-    run_id = aivp(repo, "verify", "--task", TITLE)
+    run_id = rested(repo, Order(TITLE, verify=True, fix=False)).id
     settings = folder.with_suffix(".yml")
     settings.write_text("disableStartupPopups: true\nupdate: {method: never}\ngit: {autoFetch: false}\n")
     contenders = {

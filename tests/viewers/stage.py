@@ -123,7 +123,7 @@ class Person:
 
 
 @asynccontextmanager
-async def looking_at(pane, run=None, size=(120, 30)):
+async def looking_at(pane, run=None, size=(140, 30)):
     async with Stage(pane).run_test(size=size) as pilot:
         person = Person(pilot)
         if run:

@@ -141,7 +141,7 @@ async def test_the_mouse_picks_files_and_selects_lines(run):
 
 
 async def test_notes_arrive_beside_their_lines_without_moving_the_person(run):
-    async with looking_at(DiffPane(), run, size=(120, 40)) as person:
+    async with looking_at(DiffPane(), run, size=(140, 40)) as person:
         person.pane.reveal("a.txt", 11)
         add_findings(
             run,

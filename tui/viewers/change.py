@@ -54,9 +54,10 @@ class Change(Document[Place]):
 
     def placed_notes(self, file: int) -> dict[Place, list[Note]]:
         if file not in self._placed:
-            self._placed[file] = placed = defaultdict(list)
+            placed = defaultdict(list)
             for note in self.notes.get(file, []):
                 placed[self._place_note(file, note)].append(note)
+            self._placed[file] = placed
         return self._placed[file]
 
     def noted(self, flags_only: bool = False) -> list[Place]:

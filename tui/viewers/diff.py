@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -50,7 +50,11 @@ class DiffPane(DiffReader):
         Binding("plus,equals_sign", "context(1)", "More context", show=False, id="more_context"),
         Binding("minus", "context(-1)", "Less context", show=False, id="less_context"),
         Binding(
-            "less_than_sign", "attempt(-1)", "What the previous attempt changed", show=False, id="previous_attempt"
+            "less_than_sign",
+            "attempt(-1)",
+            "Attempts",
+            tooltip="What the previous attempt changed",
+            id="previous_attempt",
         ),
         Binding(
             "greater_than_sign", "attempt(1)", "The next attempt, then the whole change", show=False, id="next_attempt"
@@ -140,6 +144,11 @@ class DiffPane(DiffReader):
             spelled_out(self.change.files[place.file].path) if self.change and (place := self.view.cursor) else "",
         ]
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "attempt":
+            return self._run is not None and len(self._run.attempts) > 1
+        return super().check_action(action, parameters)
+
     async def ready(self) -> None:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._settled.wait(), PATIENCE_SECONDS)
@@ -203,12 +212,13 @@ class DiffPane(DiffReader):
             self._asked = wanted
             self._settled.clear()
             self.update_status()
-            self.run_worker(partial(self._load, run), group="load", exclusive=True)
+            self._load(run)
         elif self._settled.is_set():
             if notes_on(run, self._attempt) != self._notes:
                 self._rebuild()
             self._arrive()
 
+    @work(group="load", exclusive=True, description="")  # by default it would spell out the whole run
     async def _load(self, run: Run) -> None:
         self._fetched = await self.fetch(run, self._attempt, self._context_lines)
         self._settled.set()
@@ -239,9 +249,9 @@ class DiffPane(DiffReader):
         self._totals = f"{count(len(change.files), 'file')} +{added:,} −{removed:,}"
         place = change.same_place(self.change, self.view.cursor) if self.change and self.view.cursor else TOP
         self.view.left_out = frozenset(self.left_out)
-        self.files.show(len(change.files), place.file)
-        self.view.load(change, place)
         deletions = [f"{note.path} {note.gone}".strip() for note in self._notes if note.tone == "deletion"]
+        self.files.show(len(change.files), place.file, more_rows=len(deletions))
+        self.view.load(change, place)
         self.banner.display = bool(deletions)
         self.banner.update(Content(spelled_out(f"▲ Large deletion: {' · '.join(deletions)}")), layout=False)
 

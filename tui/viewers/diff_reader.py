@@ -65,10 +65,11 @@ class DiffReader(Reader[Place]):
     def action_hunk(self, direction: int) -> None:
         if self.change and (place := self.view.cursor):
             step = self.change.next_heading if direction > 0 else self.change.previous_heading
-            while (place := step(place)) and place.hunk == HEADING:
-                pass
-            if place:
-                self.view.go(place, y=1)
+            heading = step(place)
+            while heading and heading.hunk == HEADING:
+                heading = step(heading)
+            if heading:
+                self.view.go(heading, y=1)
 
     def action_note(self, direction: int) -> None:
         if self.change and (place := self.view.cursor) and (noted := self.change.noted()):

@@ -1,5 +1,6 @@
 """The hunks that rules warn of, shown before a person approves or applies a change."""
 
+from textual import work
 from textual.app import ComposeResult
 
 from runner.model.run import Run
@@ -52,8 +53,9 @@ class FlaggedHunks(DiffReader):
         return [count(len(self._run.warnings), "warning"), path]
 
     def on_mount(self) -> None:
-        self.run_worker(self._load)
+        self._load()
 
+    @work
     async def _load(self) -> None:
         if fetched := await self.fetch(self._run):
             flags = [note for note in notes_on(self._run) if note.flag]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from textual.geometry import Size
 from textual.strip import Strip
 
 from tui.viewers.document import Lines
@@ -32,12 +33,20 @@ class Listing(Pager[int]):
         super().__init__(self._tell)
         self._paint, self._picked = paint, picked
         self._known: int | None = None
+        self._height = 0
 
     def paint(self, place: int, width: int) -> list[Strip]:
         return self._paint(place, width)
 
-    def show(self, count: int, current: int) -> None:
-        self.set_class(count == 0, "-empty")
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return self._height
+
+    def show(self, count: int, current: int, more_rows: int = 0) -> None:
+        """`more_rows` is what the items take beyond a row each."""
+        if self._height != count + more_rows:
+            self._height = count + more_rows
+            self.refresh(layout=True)
+        self.visible = count > 0
         self._known = current if count else None
         if count:
             self.load(Numbered(count), current)

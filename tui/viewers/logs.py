@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import ClassVar
 
 from rich.text import Text
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.strip import Strip
@@ -89,7 +90,7 @@ class LogPane(Reader[int]):
         return [pace, span.title, span.detail.partition("\n")[0]]
 
     def on_show(self) -> None:
-        self.run_worker(self._watch, group="watch", exclusive=True)
+        self._watch()
 
     def on_hide(self) -> None:
         self.workers.cancel_group(self, "watch")
@@ -130,6 +131,7 @@ class LogPane(Reader[int]):
         else:
             self.view.clear("No command or prompt is recorded for this step.")
 
+    @work(group="watch", exclusive=True)
     async def _watch(self) -> None:
         while True:
             self._catch_up()
@@ -156,7 +158,8 @@ class LogPane(Reader[int]):
 
     def _log_of(self, span: Span) -> LogFile:
         assert self._run is not None and span.log is not None
-        return LogFile(partial((runs.folder(self._run.id) / span.log).open, "rb", buffering=0))
+        path = runs.folder(self._run.id) / span.log
+        return LogFile(lambda: path.open("rb", buffering=0))
 
     def _pick(self, index: int) -> None:
         span = self._spans[index]

@@ -31,7 +31,7 @@ def notes_on(run: Run, attempt: int | None = None) -> list[Note]:
     if not run.attempts:
         return []
     shown = run.attempts[-1 if attempt is None else attempt]
-    notes = [_warning(warning) for warning in sorted(shown.warnings, key=lambda warning: -warning.level.rank)]
+    notes = sorted(map(_warning, shown.warnings), key=lambda note: list(SYMBOLS).index(note.tone))
     for seat, call in run.votes(shown).items():
         if call.reply and call.reply.review:
             notes += [_finding(finding, run.plan.seats[seat].persona) for finding in call.reply.review.findings]

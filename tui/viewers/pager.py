@@ -177,7 +177,8 @@ class Pager(Widget, Generic[P]):
             if y == self._y or selected:
                 row = Strip([*Segment.apply_style(row.crop(0, lit), post_style=palette.cursor), *row.crop(lit)])
             mark = "▸" if y == self._y else "▌" if selected else " "
-            frame.append(Strip([Segment(mark, edge), *row, Segment("▐" if y in thumb else " ", edge)], width))
+            bar = Segment("▐" if y in thumb else " ", palette.plain + palette.muted)
+            frame.append(Strip([Segment(mark, edge), *row, bar], width))
         return frame
 
     def render_lines(self, crop: Region) -> list[Strip]:

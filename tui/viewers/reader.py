@@ -3,11 +3,10 @@
 import asyncio
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain, islice, takewhile
 from typing import ClassVar, Generic
 
-from textual import events
+from textual import events, work
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widget import Widget
@@ -20,7 +19,7 @@ from tui.viewers.pager import Pager
 from tui.viewers.text import literal
 
 COPY_CHARACTERS = 1_000_000
-LIST_BESIDE_FROM = 100  # columns; in fewer, the list sits above
+LIST_BESIDE_FROM = 130  # columns; in fewer, the list sits above
 SIDEWAYS = 16
 
 
@@ -36,11 +35,12 @@ class Reader(Widget, Generic[P], can_focus=True):
     Reader { width: 1fr; height: 1fr; }
     Reader > .status { height: 1; padding: 0 1; text-wrap: nowrap; text-overflow: ellipsis; color: $text-muted; }
     Reader:focus-within > .status { color: $text; }
-    Reader > Listing { dock: left; width: 28%; max-width: 44; height: 100%; border-right: solid $foreground 20%; }
-    Reader.-narrow > Listing {
-        dock: top; width: 100%; max-width: 100%; height: 4; border-right: none; border-bottom: solid $foreground 20%;
+    Reader > Listing { dock: top; height: auto; max-height: 25%; border-bottom: solid $foreground 20%; }
+    Reader.-wide > Listing {
+        dock: left; width: 25%; height: 100%; max-height: 100%;
+        border-bottom: none; border-right: solid $foreground 20%;
     }
-    Reader > Listing.-empty, Reader > Listing.-closed { display: none; }
+    Reader > Listing.-closed { display: none; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         *keys.MOVE,
@@ -74,7 +74,7 @@ class Reader(Widget, Generic[P], can_focus=True):
             self.status.update(line, layout=False)
 
     def on_resize(self, event: events.Resize) -> None:
-        self.set_class(event.size.width < LIST_BESIDE_FROM, "-narrow")
+        self.set_class(event.size.width >= LIST_BESIDE_FROM, "-wide")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         # With nothing to end, Escape belongs to the screen.
@@ -171,8 +171,9 @@ class Reader(Widget, Generic[P], can_focus=True):
         )
         self._search_state = f"{self._sought}: searching…"
         self.update_status()
-        self.run_worker(partial(self._reach, document, pattern, hits), group="search", exclusive=True)
+        self._reach(document, pattern, hits)
 
+    @work(group="search", exclusive=True, description="")
     async def _reach(self, document: Document[P], pattern: re.Pattern[str], hits: Iterator[P | None]) -> None:
         while (batch := await asyncio.to_thread(list, islice(hits, 1))) and batch[0] is None:
             pass
