@@ -1,7 +1,6 @@
 """Giving a result a branch of its own."""
 
 import itertools
-import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +19,9 @@ def slug(title: str) -> str:
     letters = unicodedata.normalize("NFKC", title[: 10 * _SLUG_LENGTH]).lower()
     words = "".join(letter if unicodedata.category(letter)[0] in "LMN" else " " for letter in letters).split()
     joined = "-".join(words)
-    return joined if len(joined) <= _SLUG_LENGTH else re.sub(r"-[^-]*$", "", joined[: _SLUG_LENGTH + 1])
+    if len(joined) > _SLUG_LENGTH:
+        joined = joined[: _SLUG_LENGTH + 1].rsplit("-", 1)[0]
+    return joined[:_SLUG_LENGTH]
 
 
 def create(repo: Repository, stem: str, commit: str, note: Path) -> str:

@@ -87,13 +87,16 @@ class Swap:
 
     def recover(self) -> bool:
         """Roll back a swap that a kill cut short."""
-        for state, start in ((_APPLYING, BEFORE), (_UNDOING, AFTER)):
-            if (self._folder / state).exists():
-                journal = self._journal(state)
-                self._stage(journal, start)
-                self._finish(journal, start, state)
-                return True
-        return False
+        try:
+            for state, start in ((_APPLYING, BEFORE), (_UNDOING, AFTER)):
+                if (self._folder / state).exists():
+                    journal = self._journal(state)
+                    self._stage(journal, start)
+                    self._finish(journal, start, state)
+                    return True
+            return False
+        finally:
+            disk.remove(self._staging)
 
     def _move(self, journal: Journal, goal: int, state: str) -> None:
         try:
@@ -102,6 +105,8 @@ class Swap:
         except BaseException:
             self._finish(journal, 1 - goal, state)
             raise
+        finally:
+            disk.remove(self._staging)
 
     def _stage(self, journal: Journal, *sides: int) -> None:
         disk.remove(self._staging)
@@ -131,7 +136,6 @@ class Swap:
             if path in due and known[side]:
                 self._make_folders(path, journal)
                 (self._staging / f"{side}-{number}").replace(disk.at(self._root, path))
-        disk.remove(self._staging)
         if side == AFTER:
             (self._folder / state).rename(self._folder / _APPLIED)
         else:

@@ -35,7 +35,18 @@ def test_each_kind_of_change_has_one_section(root, start):
 
 
 def test_odd_names_and_bytes_come_out_as_text(run):
-    names = ["-rf", ":(top)x", "*", "a b", 'q"q', "new\nline", "tab\t", "日本語.py", "back\\slash", os.fsdecode(b"\xff")]
+    names = [
+        "-rf",
+        ":(top)x",
+        "*",
+        "a b",
+        'q"q',
+        "new\nline",
+        "tab\t",
+        "日本語.py",
+        "back\\slash",
+        os.fsdecode(b"\xff"),
+    ]
     tree = run.edit({name: b"caf\xe9\r\n" + os.fsencode(name) for name in names})
     spelled = sorted([*names[:-1], "\\xff"])
     assert sorted(run.changed()) == spelled
