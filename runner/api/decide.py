@@ -7,7 +7,7 @@ from runner.api import runs
 from runner.engine import custody, journal
 from runner.model import events
 from runner.model.errors import AivpError
-from runner.model.run import Comment, Cost, Run
+from runner.model.run import Comment, Cost, Reason, Run
 from runner.model.verdict import TASK_SOURCE
 from runner.policy import actions as fit
 from runner.policy import budget, evidence
@@ -43,6 +43,14 @@ def approve(ref: str, only: Sequence[str] = (), accept_secret: bool = False, see
         except AivpError:
             journal.record(run.id, events.Stopped({}))
             raise
+
+
+def sign_off(ref: str, commit: str) -> Run:
+    """A person has approved `commit` elsewhere. That clears high risk on exactly that commit, and nothing else."""
+    run = runs.get(ref)
+    only_risk = run.reasons.keys() == {Reason.HIGH_RISK} and not any(w.rule == "secret" for w in run.warnings)
+    untouched = run.brief.subject == commit and len(run.attempts) == 1
+    return approve(run.id, seen=run.version) if only_risk and untouched else run
 
 
 def reject(ref: str, seen: int | None = None) -> Run:

@@ -53,10 +53,15 @@ def summaries(repo: Path | None, done: int | None = None, matching: str = "") ->
     """The runs that are live or need a person, oldest first, and then the newest `done` of the others."""
     store, name = journal.store(), repo and str(repo)
     found = store.summaries(name, True, None, matching)
-    if any([custody.recover(summary.id) for summary in found if summary.state.live]):
+    if sum(custody.recover(summary.id) for summary in found if summary.state.live):
         found = store.summaries(name, True, None, matching)
     listed = {summary.id for summary in found}
     return found + [summary for summary in store.summaries(name, False, done, matching) if summary.id not in listed]
+
+
+def outlines(listed: list[Summary]) -> bytes:
+    """The runs as a JSON array."""
+    return journal.store().outlines([summary.id for summary in listed])
 
 
 def get(ref: str) -> Run:

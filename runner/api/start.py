@@ -3,6 +3,7 @@
 import secrets
 import shutil
 from pathlib import Path
+from typing import BinaryIO
 
 from msgspec import Struct
 
@@ -51,6 +52,5 @@ def start(order: Order, cwd: Path) -> Run:
         raise
 
 
-def task_from(data: bytes, origin: str) -> str:
-    """The text of a task file."""
-    return files.decode(data, origin)
+def read_task(file: BinaryIO, origin: str) -> str:
+    return files.decode(file.read(files.MOST_BYTES + 1), origin)

@@ -3,11 +3,12 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any
-
-import platformdirs
+from typing import TYPE_CHECKING, Any
 
 from runner.model.errors import AivpError
+
+if TYPE_CHECKING:
+    from platformdirs import PlatformDirs
 
 FILE_NAME = "aivp.toml"
 MOST_BYTES = 1_000_000
@@ -15,15 +16,21 @@ MOST_BYTES = 1_000_000
 
 def state_home() -> Path:
     given = os.environ.get("AIVP_HOME")
-    return (Path(given).expanduser() if given else platformdirs.user_state_path("aivp")).resolve()
+    return (Path(given).expanduser() if given else _folders().user_state_path).resolve()
 
 
 def cache_home() -> Path:
-    return platformdirs.user_cache_path("aivp")
+    return _folders().user_cache_path
 
 
 def user_file() -> Path:
-    return platformdirs.user_config_path("aivp") / FILE_NAME
+    return _folders().user_config_path / FILE_NAME
+
+
+def _folders() -> "PlatformDirs":
+    from platformdirs import PlatformDirs
+
+    return PlatformDirs("aivp")
 
 
 def read_if_present(path: Path) -> bytes | None:
@@ -36,10 +43,10 @@ def read_if_present(path: Path) -> bytes | None:
         raise AivpError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def decode(data: bytes, origin: str, most: int = MOST_BYTES) -> str:
+def decode(data: bytes, origin: str) -> str:
     """The text of a file that a person wrote."""
-    if len(data) > most:
-        raise AivpError(f"{origin} is over the limit of {most:,} bytes.")
+    if len(data) > MOST_BYTES:
+        raise AivpError(f"{origin} is over the limit of {MOST_BYTES:,} bytes.")
     try:
         return data.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError as error:

@@ -6,7 +6,6 @@ from runner.engine import journal
 from runner.engine.site import Site
 from runner.model.events import Delivered
 from runner.model.run import Run, State
-from runner.policy import panel
 
 
 def deliver(site: Site, run: Run, tree: str) -> Run:
@@ -16,13 +15,12 @@ def deliver(site: Site, run: Run, tree: str) -> Run:
 
 def _message(run: Run) -> str:
     attempt, approval, task = run.attempts[-1], run.approval, run.brief.task
-    gates = (approval.gates if approval and approval.only else attempt.gates) or []
-    votes = panel.tally(run, attempt)
+    votes = run.tally(attempt)
     trailers = {
         "Run": run.id,
         "Verdict": State.APPROVED if approval else State.AUTO_FINISHED,
         "Risk": run.risk.level,
-        "Gates": ", ".join(f"{gate.name} {gate.status}" for gate in gates) or "none ran",
+        "Gates": ", ".join(f"{gate.name} {gate.status}" for gate in run.gates) or "none ran",
         "Review": f"{votes.ayes} passed, {votes.noes} failed, of {votes.seats}",
         "Overrides": ", ".join(approval.overrides) if approval else "",
         "Files": f"{len(approval.only)} of {len(attempt.files)}" if approval and approval.only else "",

@@ -75,7 +75,7 @@ def reread(run: Run) -> Resumed:
 
 
 def _policy(repo: Repository, judged_from: str | None) -> Config:
-    """A change that is handed in is judged by its base's file. An untracked file is the user's own, not the change's."""
+    """A change that is handed in is judged by its base's file. One that is not in git is the user's own."""
     if judged_from is None:
         return load_config(repo.root)
     data = repo.read(judged_from, files.FILE_NAME)

@@ -5,12 +5,11 @@ import os
 import shutil
 import signal
 import sys
-import traceback
 
 from runner.engine import custody, journal
+from runner.engine.faults import explain
 from runner.engine.perform import perform
 from runner.engine.salvage import wind_up
-from runner.model.errors import AivpError
 from runner.model.events import Stopped
 from runner.model.run import Reason, Run, State
 
@@ -31,8 +30,7 @@ def main(run_id: str, lock: int) -> None:
     except asyncio.CancelledError:
         pass
     except Exception as error:
-        traceback.print_exc()
-        ending = Stopped({Reason.ENVIRONMENT: _explain(error, run_id)})
+        ending = Stopped({Reason.ENVIRONMENT: explain(error)})
     if (run := store.load(run_id)).state.live:
         wind_up(run, ending)
 
@@ -43,7 +41,7 @@ async def _work(run: Run) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
     while not ((ahead := _ahead_of(run)) is None and journal.claim_slot(run)):
-        if not (ahead and any([custody.recover(other) for other in ahead])):
+        if not (ahead and any(map(custody.recover, ahead))):
             await asyncio.sleep(QUEUE_POLL_SECONDS)
     await perform(run.id)
 
@@ -56,16 +54,6 @@ def _ahead_of(run: Run) -> list[str] | None:
         return [queued[place - 1]]
     running = [other.id for other in others if other.state is State.RUNNING]
     return running if len(running) >= run.plan.concurrent_runs else None
-
-
-def _explain(error: BaseException, run_id: str) -> str:
-    if isinstance(error, BaseExceptionGroup):
-        return _explain(error.exceptions[0], run_id)
-    if isinstance(error, AivpError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}{f': {error.filename}' if error.filename else ''}."
-    return f"AIVP itself failed ({type(error).__name__}). The trace is in {journal.store().folder(run_id)}/worker.log."
 
 
 if __name__ == "__main__":

@@ -36,3 +36,6 @@ class Assessment(Struct, frozen=True):
     level: Risk = Risk.UNKNOWN
     signals: list[Signal] = []
     disagreement: str = ""  # a sentence, when two sources are two levels apart
+
+    def said_on(self, axis: Axis) -> str:
+        return ", ".join(dict.fromkeys(f"{s.level} ({s.source}: {s.who})" for s in self.signals if s.axis is axis))

@@ -8,7 +8,7 @@ from msgspec import Struct
 from runner.model.change import FileChange, RuleWarning
 from runner.model.plan import Brief, Limits, Plan
 from runner.model.risk import Assessment, Risk
-from runner.model.verdict import Conflict, GateResult, Outcome, Reply, Usage
+from runner.model.verdict import Conflict, Finding, GateResult, Outcome, Reply, Tally, Usage
 
 
 class State(StrEnum):
@@ -23,6 +23,10 @@ class State(StrEnum):
     @property
     def live(self) -> bool:
         return self in (State.QUEUED, State.RUNNING)
+
+    @property
+    def open(self) -> bool:
+        return self.live or self is State.HUMAN_REQUIRED
 
     @property
     def accepted(self) -> bool:
@@ -91,6 +95,13 @@ class Attempt(Struct, omit_defaults=True):
     repros: dict[str, bool] = {}  # command: whether it fails on this tree
     ruled: dict[str, str] = {}  # path: blob, of the edits that a ruling asked for
 
+    def marks(self, finding: Finding) -> list[str]:
+        """What the controller found when it checked a finding."""
+        marks = ["no such file or line"] if finding.miscited else []
+        if finding.repro in self.repros:
+            marks.append("repro confirmed" if self.repros[finding.repro] else "repro not confirmed")
+        return marks
+
 
 class Ruling(Struct, frozen=True):
     conflict: Conflict
@@ -155,6 +166,11 @@ class Cost(Struct, frozen=True):
     usd: float | None = None  # None when nothing is known
     partial: bool = False  # some calls are not counted
 
+    @classmethod
+    def of(cls, usages: list[Usage]) -> "Cost":
+        known = [usage.usd for usage in usages if usage.usd is not None]
+        return cls(sum(known) or None, len(known) < len(usages) or any(usage.partial for usage in usages))
+
     def __str__(self) -> str:
         if self.usd is None:
             return "unknown"
@@ -214,6 +230,13 @@ class Run(Struct, omit_defaults=True):
         return files
 
     @property
+    def gates(self) -> list[GateResult]:
+        """How `tree` fared."""
+        if self.approval and self.approval.gates is not None:
+            return self.approval.gates
+        return (self.attempts[-1].gates if self.attempts else None) or []
+
+    @property
     def warnings(self) -> list[RuleWarning]:
         return self.attempts[-1].warnings if self.attempts else []
 
@@ -236,9 +259,7 @@ class Run(Struct, omit_defaults=True):
 
     @property
     def cost(self) -> Cost:
-        known = [call.usage.usd for call in self.calls if call.usage.usd is not None]
-        partial = len(known) < len(self.calls) or any(call.usage.partial for call in self.calls)
-        return Cost(sum(known) or None, partial)
+        return Cost.of([call.usage for call in self.calls])
 
     def seconds(self, now: float) -> float:
         """Working time. Set-up, the queue and waiting for a person are free."""
@@ -250,6 +271,10 @@ class Run(Struct, omit_defaults=True):
     def votes(self, attempt: Attempt) -> dict[int, Call]:
         """Each seat's latest call on an attempt. It is a vote if its reply holds a review."""
         return {call.seat: call for call in self.calls_on(attempt, Role.REVIEW) if call.seat is not None}
+
+    def tally(self, attempt: Attempt) -> Tally:
+        votes = sorted(self.votes(attempt).items())
+        return Tally(len(self.plan.seats), {seat: c.reply.review for seat, c in votes if c.reply and c.reply.review})
 
 
 class Summary(Struct, frozen=True):

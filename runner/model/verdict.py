@@ -41,6 +41,35 @@ class Review(Struct, frozen=True):
         return self.verdict == "pass" or all(finding.severity == "minor" for finding in self.findings)
 
 
+class Tally(Struct, frozen=True):
+    seats: int
+    reviews: dict[int, Review]  # by seat
+
+    @property
+    def ayes(self) -> int:
+        return sum(review.passes for review in self.reviews.values())
+
+    @property
+    def noes(self) -> int:
+        return len(self.reviews) - self.ayes
+
+    @property
+    def passed(self) -> bool:
+        return 2 * self.ayes > self.seats
+
+    @property
+    def failed(self) -> bool:
+        return 2 * self.noes > self.seats
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for review in self.reviews.values() for finding in review.findings]
+
+    @property
+    def objections(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity != "minor"]
+
+
 class Usage(Struct, frozen=True, omit_defaults=True):
     input_tokens: int = 0  # cached ones included
     cached_tokens: int = 0

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from runner.model.run import Attempt, Call, Run
-from runner.model.verdict import GateResult, GateStatus
+from runner.model.verdict import GateResult, GateStatus, Tally
 from runner.policy import panel, risk
 
 
@@ -44,12 +44,12 @@ def gates_failed(run: Run, failed: list[GateResult], repeated: Attempt | None) -
     return " ".join(sentences)
 
 
-def review_failed(votes: panel.Tally) -> str:
+def review_failed(votes: Tally) -> str:
     worst = min(votes.objections, key=lambda finding: finding.severity != "critical")
     return f"The review failed{f' {votes.noes}:{votes.ayes}' * (votes.seats > 1)}. {worst.message}"
 
 
-def no_progress(earlier: Attempt, votes: panel.Tally) -> str:
+def no_progress(earlier: Attempt, votes: Tally) -> str:
     return f"The last fix came back to the files of attempt {earlier.number + 1}. {review_failed(votes)}"
 
 
@@ -57,7 +57,7 @@ def repros_fail(commands: list[str]) -> str:
     return f"A reviewer's command still shows the fault: {some(commands, 2)}"
 
 
-def no_majority(votes: panel.Tally) -> str:
+def no_majority(votes: Tally) -> str:
     if votes.seats == 1:
         return "The reviewer gave no verdict."
     return f"No majority of {votes.seats} seats: {votes.ayes} passed and {votes.noes} failed."

@@ -1,44 +1,8 @@
-"""Counts the panel's votes, and says whose verdict is still due."""
-
-from msgspec import Struct
+"""Says whose verdict is still due, and which earlier findings still bind."""
 
 from runner.model.events import CallOrder
 from runner.model.run import Attempt, Call, Role, Run
-from runner.model.verdict import Finding, Outcome, Review
-
-
-class Tally(Struct, frozen=True):
-    seats: int
-    reviews: dict[int, Review]  # by seat
-
-    @property
-    def ayes(self) -> int:
-        return sum(review.passes for review in self.reviews.values())
-
-    @property
-    def noes(self) -> int:
-        return len(self.reviews) - self.ayes
-
-    @property
-    def passed(self) -> bool:
-        return 2 * self.ayes > self.seats
-
-    @property
-    def failed(self) -> bool:
-        return 2 * self.noes > self.seats
-
-    @property
-    def findings(self) -> list[Finding]:
-        return [finding for review in self.reviews.values() for finding in review.findings]
-
-    @property
-    def objections(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity != "minor"]
-
-
-def tally(run: Run, attempt: Attempt) -> Tally:
-    votes = run.votes(attempt).items()
-    return Tally(len(run.plan.seats), {seat: c.reply.review for seat, c in votes if c.reply and c.reply.review})
+from runner.model.verdict import Outcome
 
 
 def judge_call(run: Run, attempt: Attempt) -> Call | None:
@@ -79,7 +43,7 @@ def owed_repros(run: Run) -> list[str]:
     owed = [
         finding.repro
         for attempt in since_ruling(run)
-        if (votes := tally(run, attempt)).failed
+        if (votes := run.tally(attempt)).failed
         for finding in votes.objections
         if finding.repro and attempt.repros.get(finding.repro)
     ]

@@ -24,7 +24,7 @@ def highest(signals: list[Signal]) -> Risk:
 
 
 def _panel_signals(run: Run, attempt: Attempt) -> list[Signal]:
-    votes = panel.tally(run, attempt)
+    votes = run.tally(attempt)
     if not (votes.passed or votes.failed):
         return []
     personas = {seat: run.plan.seats[seat].persona for seat in votes.reviews}

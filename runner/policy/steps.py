@@ -126,7 +126,7 @@ def _gates(run: Run, attempt: Attempt, now: float) -> Step | None:
 def _review(run: Run, attempt: Attempt, now: float) -> Step | None:
     # Asking again about a tree that failed would only be another throw of the dice.
     for earlier in panel.since_ruling(run):
-        if earlier.tree == attempt.tree and (votes := panel.tally(run, earlier)).failed:
+        if earlier.tree == attempt.tree and (votes := run.tally(earlier)).failed:
             return Stop({Reason.REVIEW_FAILED: evidence.no_progress(earlier, votes)})
     owed = panel.owed_repros(run)
     if step := _repro(attempt, owed):
@@ -135,7 +135,7 @@ def _review(run: Run, attempt: Attempt, now: float) -> Step | None:
         return _disliked(run, evidence.repros_fail(failing), now)
     if step := _ask(run, attempt, Role.REVIEW, now):
         return step
-    votes = panel.tally(run, attempt)
+    votes = run.tally(attempt)
     if step := _repro(attempt, [finding.repro for finding in votes.findings if finding.repro]):
         return step
     if votes.failed:

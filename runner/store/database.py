@@ -16,14 +16,14 @@ BUSY_SECONDS = 60
 MIGRATIONS: list[list[str]] = [
     [
         """CREATE TABLE runs (
-            id TEXT PRIMARY KEY, repo TEXT NOT NULL, state TEXT NOT NULL, open INTEGER NOT NULL, since REAL NOT NULL,
-            title TEXT NOT NULL, summary BLOB NOT NULL)""",
+            id TEXT PRIMARY KEY, repo TEXT NOT NULL, open INTEGER NOT NULL, since REAL NOT NULL,
+            words TEXT NOT NULL, summary BLOB NOT NULL)""",
         "CREATE INDEX runs_by_repo ON runs (repo, open, since)",
         "CREATE INDEX runs_by_time ON runs (open, since)",
         "CREATE TABLE spending (run TEXT NOT NULL, call INTEGER NOT NULL, at REAL NOT NULL, usd REAL, partial INTEGER, "
         "PRIMARY KEY (run, call))",
         "CREATE INDEX spending_by_time ON spending (at)",
-        "CREATE TABLE records (id TEXT PRIMARY KEY REFERENCES runs, record BLOB NOT NULL)",
+        "CREATE TABLE records (id TEXT PRIMARY KEY REFERENCES runs, outline BLOB NOT NULL, record BLOB NOT NULL)",
         """CREATE TABLE events (
             run TEXT NOT NULL REFERENCES runs, number INTEGER NOT NULL, at REAL NOT NULL, event BLOB NOT NULL,
             PRIMARY KEY (run, number))""",

@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec import Struct, json
 
 from runner.model.errors import AivpError
-from runner.model.run import Cost, Run, State, Summary
+from runner.model.outline import outline
+from runner.model.run import Cost, Run, Summary
 from runner.store.database import Database
 
 
@@ -27,10 +28,11 @@ class Transaction:
     def save(self, run: Run, events: list[Struct]) -> None:
         """`run` is the record after `events`."""
         execute, self.changed = self._connection.execute, True
-        is_open = run.state.live or run.state is State.HUMAN_REQUIRED
-        row = (run.id, run.brief.repo, run.state, is_open, run.since, run.brief.title.casefold(), _summarise(run))
-        execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-        execute("INSERT OR REPLACE INTO records VALUES (?, ?)", (run.id, json.encode(run)))
+        words = " ".join([run.brief.title, run.id, run.state, *run.reasons]).casefold().replace("_", " ")
+        row = (run.id, run.brief.repo, run.state.open, run.since, words, _summarise(run))
+        execute("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
+        record = (run.id, json.encode(outline(run, run.updated)), json.encode(run))
+        execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", record)
         spans = {span.call: span.started for span in run.spans}
         spent = [(run.id, c.number, spans.get(c.number, run.updated), c.usage.usd, c.usage.partial) for c in run.calls]
         self._connection.executemany("INSERT OR REPLACE INTO spending VALUES (?, ?, ?, ?, ?)", spent)
@@ -80,11 +82,11 @@ class Store:
     def summaries(self, repo: str | None, is_open: bool, most: int | None = None, matching: str = "") -> list[Summary]:
         """Open runs come oldest first, and the others newest first."""
         where = f"{'repo = ?1' if repo else '?1 IS NULL'} AND open = ?2"
-        match = "(?3 = '' OR instr(title || ' ' || id || ' ' || lower(state), ?3))"
+        match, words = "(?3 = '' OR instr(words, ?3))", matching.casefold().replace("_", " ")
         order = f"ORDER BY since {'ASC' if is_open else 'DESC'} LIMIT ?4"
         with self._database.reading() as connection:
             limit = -1 if most is None else most
-            return _summaries(connection, f"{where} AND {match} {order}", repo, is_open, matching.casefold(), limit)
+            return _summaries(connection, f"{where} AND {match} {order}", repo, is_open, words, limit)
 
     def spent(self, repo: str | None, since: float) -> Cost:
         """On the calls that began after `since`."""
@@ -94,14 +96,17 @@ class Store:
             usd, partial = connection.execute(query, (repo, since)).fetchone()
         return Cost(usd or None, bool(partial))
 
-    def records(self, repo: str | None, since: float = 0) -> Iterator[Run]:
-        """The runs that are open, or came to rest after `since`."""
-        where = f"{'repo = ?1' if repo else '?1 IS NULL'} AND open = ?2 AND since >= ?3"
-        query = f"SELECT record FROM runs JOIN records USING (id) WHERE {where}"
-        for is_open, start in ((True, 0), (False, since)):
-            with self._database.reading() as connection:
-                for (record,) in connection.execute(query, (repo, is_open, start)):
-                    yield json.decode(record, type=Run)
+    def outlines(self, ids: list[str]) -> bytes:
+        """A JSON array, put together without decoding."""
+        query = "SELECT outline FROM json_each(?) AS wanted CROSS JOIN records ON records.id = wanted.value"
+        with self._database.reading() as connection:
+            return _array(connection.execute(query, (json.encode(ids).decode(),)))
+
+    def records(self, repo: str | None) -> Iterator[Run]:
+        query = "SELECT record FROM runs JOIN records USING (id) WHERE ?1 IS NULL OR repo = ?1"
+        with self._database.reading() as connection:
+            for (record,) in connection.execute(query, (repo,)):
+                yield json.decode(record, type=Run)
 
 
 @cache
@@ -116,7 +121,11 @@ def _load(connection: sqlite3.Connection, run_id: str) -> Run:
 
 def _summaries(connection: sqlite3.Connection, where: str, *values: object) -> list[Summary]:
     rows = connection.execute(f"SELECT summary FROM runs WHERE {where}", values)
-    return json.decode(b"[%b]" % b",".join(row[0] for row in rows), type=list[Summary])
+    return json.decode(_array(rows), type=list[Summary])
+
+
+def _array(rows: sqlite3.Cursor) -> bytes:
+    return b"[%b]" % b",".join(row[0] for row in rows)
 
 
 def _summarise(run: Run) -> bytes:

@@ -1,0 +1,31 @@
+"""Wording that the screen, the command line and reports share."""
+
+from runner.model.run import Reason
+
+QUESTIONS = {
+    Reason.COMMAND: "Allow this command once?",
+    Reason.INTERRUPTED: "The worker died. Resume?",
+    Reason.ENVIRONMENT: "Something could not run. Mend it, then resume.",
+    Reason.SPEC_CONFLICT: "Which one is authoritative?",
+    Reason.BUDGET: "A limit was reached, and the work so far is kept. Grant more?",
+    Reason.NO_CHANGE: "The agent changed nothing. Retry with a note?",
+    Reason.GATES_FAILED: "The gates fail. Retry with a note, accept anyway, or reject?",
+    Reason.PAID_RETRY: "A model wants this redone. Pay for a fix?",
+    Reason.REVIEW_FAILED: "The review fails. Retry with a note, accept anyway, or reject?",
+    Reason.HIGH_RISK: "Approve this change, some of its files, or none?",
+    Reason.UNVERIFIED: "This was not fully checked. Accept anyway?",
+}
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(int(seconds), 60)
+    return f"{minutes}:{rest:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def age(seconds: float) -> str:
+    unit, size = next((u, s) for u, s in (("d", 86_400), ("h", 3600), ("m", 60), ("s", 1)) if seconds >= s or s == 1)
+    return f"{max(0, int(seconds // size))}{unit}"
+
+
+def place(path: str | None, line: int | None) -> str:
+    return f"{path}:{line}" if path and line else path or "the change"

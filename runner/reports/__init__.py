@@ -1,0 +1,1 @@
+"""A run, written up for people and tools elsewhere."""
