@@ -85,7 +85,7 @@ class _StrictSchema(GenerateJsonSchema):
 
 
 def answer_schema(role: Role, *, strict: bool) -> dict[str, Any]:
-    model = {Role.REVIEW: Review, Role.JUDGE: Judgement}.get(role, Answer)
+    model: type[Answer] = Review if role is Role.REVIEW else Judgement if role is Role.JUDGE else Answer
     return model.model_json_schema(schema_generator=_StrictSchema if strict else GenerateJsonSchema)
 
 

@@ -96,5 +96,5 @@ class CommandAgent:
     def _usage(self, data: dict[str, Any] | None) -> Usage:
         if not (reported := UsageReport.model_validate(data or {}).usage):
             return Usage()
-        usage = Usage(**reported.model_dump() | {"model": reported.model or self._config.model})
+        usage = replace(Usage(**reported.model_dump()), model=reported.model or self._config.model)
         return replace(usage, usd=(usd_of(usage, self._config.price) if usage.usd is None else usage.usd) or None)

@@ -1,13 +1,14 @@
 """What Codex and Claude Code have in common: a program with a login and a state folder, that prints JSON events."""
 
 import asyncio
+import dataclasses
 import os
 import re
 import shlex
 import shutil
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
@@ -26,7 +27,6 @@ from runner.process.job import Exit, Job
 from runner.process.launcher import Launcher
 
 _QUERY_SECONDS = 60
-_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|HEADERS")
 
 
 def read_settings(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
@@ -70,10 +70,15 @@ class VendorCli(ABC):
         } | config.env
         self.home = Path(self.env.get("HOME") or Path.home())
         self.state = Path(self.env.get(self.state_variable) or self.home / f".{self.program}")
+        self.read_only = [self.state / name for name in self.settings_files]
 
     @abstractmethod
     def key_route(self) -> str | None:
         """The billing route, if it is other than the login that the CLI has stored."""
+
+    @abstractmethod
+    def stored_login(self) -> str | None:
+        """The kind of login that the CLI has stored, if that shows in its files."""
 
     @abstractmethod
     def forbidden_setting(self) -> str | None:
@@ -105,8 +110,8 @@ class VendorCli(ABC):
 
             async def query(*arguments: str) -> Exit:
                 log = Path(folder, f"{len(arguments)}.log")
-                argv, deadline = [*self.command, *arguments], Deadline(_QUERY_SECONDS)
-                return await launcher.run(self._job(launcher, argv, Path(folder), log, deadline))
+                job = Job([*self.command, *arguments], Path(folder), log, Deadline(_QUERY_SECONDS), "agent")
+                return await launcher.run(self._with_login(job))
 
             started = await query("--version")
             if started.code != 0:
@@ -122,10 +127,6 @@ class VendorCli(ABC):
             return f"{route}, not your subscription"
         return route or stored or "no login found"
 
-    @abstractmethod
-    def stored_login(self) -> str | None:
-        """The kind of login that the CLI has stored, if that shows in its files."""
-
     async def call(self, request: Request, launcher: Launcher) -> Reply:
         if problem := self.problem():
             return Reply(Outcome.UNAVAILABLE, problem)
@@ -139,19 +140,19 @@ class VendorCli(ABC):
     async def run(self, arguments: list[str], transcript: Transcript, launcher: Launcher) -> Exit | None:
         request, argv = transcript.request, [*self.command, *arguments]
         request.on_command(shlex.join(argv))
-        hook = request.hook
-        job = self._job(
-            launcher,
+        env, paths = (request.hook.env, request.hook.paths) if request.hook else ({}, [])
+        job = Job(
             argv,
             request.cwd,
             request.log,
             request.deadline,
-            read=[request.scratch, *(hook.paths if hook else [])],
-            env=dict(hook.env) if hook else {},
+            "agent",
+            env,
             stdin=request.prompt,
             on_stdout=transcript.on_line,
+            read=[request.scratch, *paths],
         )
-        return await run_until(launcher, job, transcript.stopped)
+        return await run_until(launcher, self._with_login(job), transcript.stopped)
 
     def conclude(self, transcript: Transcript, exit: Exit | None) -> Reply:
         name, spoke = self.name, transcript.spoke
@@ -169,21 +170,6 @@ class VendorCli(ABC):
         usage = transcript.usage
         return replace(reply, usage=replace(usage, partial=usage.partial or (spoke and not transcript.finished)))
 
-    def _job(
-        self,
-        launcher: Launcher,
-        argv: list[str],
-        cwd: Path,
-        log: Path,
-        deadline: Deadline,
-        *,
-        read: Sequence[Path] = (),
-        env: dict[str, str] | None = None,
-        stdin: str = "",
-        on_stdout: Callable[[str], None] | None = None,
-    ) -> Job:
-        launcher.masker.add(value for variable, value in self.env.items() if _SECRET_NAME.search(variable))
-        settings = [self.state / name for name in self.settings_files]
-        read = [*read, *(path for path in settings if path.exists())]
-        write = [self.state] if self.state.exists() else []
-        return Job(argv, cwd, log, deadline, "agent", self.env | (env or {}), stdin, on_stdout, read, write)
+    def _with_login(self, job: Job) -> Job:
+        read = [*job.read, *self.read_only]
+        return dataclasses.replace(job, env={**self.env, **job.env}, read=read, write=[self.state])

@@ -91,7 +91,8 @@ def _named(line: str, language: str) -> str | None:
         return None
     markup = _LEADING_MARKUP.match(line)
     if markup and (labelled := _LABELLED.match(line, markup.end())):
-        return labelled[1].strip().removesuffix(":")
+        name = labelled[1].strip().removesuffix(":")
+        return name if " " not in name or _FILE_NAME.fullmatch(name.replace(" ", "")) else None
     name = re.sub(r"^(#+|[-*>]|\d+\.)\s+", "", line).strip("*`\"': \t")
     is_example = language in _SHELLS and not name.endswith(_SCRIPTS)
     return name if _FILE_NAME.fullmatch(name) and not is_example else None

@@ -33,7 +33,7 @@ class Choice(Lenient):
 class Tokens(Lenient):
     prompt_tokens: NonNegativeInt = 0
     completion_tokens: NonNegativeInt = 0
-    prompt_tokens_details: dict[str, int | None] = {}
+    prompt_tokens_details: dict[str, int | None] = Field({})
 
     def usage(self, model: str | None) -> Usage:
         cached = self.prompt_tokens_details.get("cached_tokens") or 0
@@ -41,7 +41,7 @@ class Tokens(Lenient):
 
 
 class Chunk(Lenient):
-    choices: list[Choice] = []
+    choices: list[Choice] = Field([])
     usage: Tokens | None = None
 
 

@@ -43,7 +43,7 @@ class ClaudeAgent(VendorCli):
         "|AWS_BEARER_TOKEN_BEDROCK|AWS_REGION|CLOUD_ML_REGION|DISABLE_(TELEMETRY|ERROR_REPORTING)"
     )
     state_variable = "CLAUDE_CONFIG_DIR"
-    settings_files = ("settings.json", ".claude.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "skills")
+    settings_files = ("settings.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "skills")
 
     def __init__(self, name: str, config: AgentConfig) -> None:
         super().__init__(name, config)
@@ -57,6 +57,8 @@ class ClaudeAgent(VendorCli):
         self.env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # or an `@path` in a diff would pull that file in
         self._model = config.model or self.env.get("ANTHROPIC_MODEL") or _text(settings, "model")
         self._key_helper = _text(settings, "apiKeyHelper")
+        self._account_file = (self.state if self.state_variable in self.env else self.home) / ".claude.json"
+        self.read_only.append(self._account_file)
 
     def info(self) -> AgentInfo:
         model = self.argument("--model") or self._model
@@ -72,8 +74,7 @@ class ClaudeAgent(VendorCli):
         return next(iter(routes), None)
 
     def stored_login(self) -> str | None:
-        folder = self.state if self.state_variable in self.env else self.home
-        account = read_settings(folder / ".claude.json", json.loads)
+        account = read_settings(self._account_file, json.loads)
         if account.get("primaryApiKey"):
             return "API key from `claude auth login`"
         subscribed = account.get("oauthAccount") or (self.state / ".credentials.json").exists()

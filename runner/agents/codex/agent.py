@@ -3,14 +3,14 @@
 import asyncio
 import json
 import os
-import tomllib
 from typing import Any
 
 from runner.agents.agent import Request
 from runner.agents.answers import answer_schema
 from runner.agents.codex.events import CodexTranscript
 from runner.agents.codex.hook import trusted_hook
-from runner.agents.codex.options import forbidden_argument, options, overrides
+from runner.agents.codex.options import forbidden_argument, options
+from runner.agents.codex.own_settings import own_settings
 from runner.agents.meter import is_priced
 from runner.agents.vendor_cli import VendorCli, read_settings
 from runner.config.schema import AgentConfig
@@ -19,15 +19,6 @@ from runner.model.run import Role
 from runner.model.verdict import Reply
 from runner.process.launcher import Launcher
 
-# The user's config.toml is not loaded, since it can trust a repository and start MCP servers. These are passed on.
-_OWN_SETTINGS = (
-    "model",
-    "model_provider",
-    "model_reasoning_effort",
-    "openai_base_url",
-    "cli_auth_credentials_store",
-    "analytics",
-)
 _FIXED_SETTINGS = {
     "approval_policy": "never",
     "project_doc_max_bytes": 0,
@@ -49,21 +40,13 @@ class CodexAgent(VendorCli):
 
     def __init__(self, name: str, config: AgentConfig) -> None:
         super().__init__(name, config)
-        own = read_settings(self.state / "config.toml", tomllib.loads)
-        self._settings: dict[str, Any] = {key: own[key] for key in _OWN_SETTINGS if key in own}
-        if config.model:
-            self._settings["model"] = config.model
-        given = overrides(config.args)
-        chosen = self._settings | given
-        self._model: str | None = self.argument("-m", "--model") or chosen.get("model")
-        self._provider_name: str = chosen.get("model_provider", "openai")
-        provider = own.get("model_providers", {}).get(self._provider_name, {})
-        if provider:
-            self._settings["model_providers"] = {self._provider_name: provider}
-        self._provider: dict[str, Any] = provider | given.get("model_providers", {}).get(self._provider_name, {})
-        for variable in (self._provider.get("env_key"), *self._provider.get("env_http_headers", {}).values()):
-            if variable in os.environ:
-                self.env.setdefault(variable, os.environ[variable])
+        chosen = options({"model": config.model} if config.model else {})
+        self._own = own_settings(self.state, [*chosen, *config.args])
+        self._model = self.argument("-m", "--model") or self._own.model
+        if provider := self._own.provider:
+            wanted = {provider.env_key, *provider.env_http_headers.values()}
+            self.env = {name: value for name, value in os.environ.items() if name in wanted} | self.env
+            self.env |= provider.take_secrets()
         if key := self.env.get(config.api_key_env or ""):
             self.env["CODEX_API_KEY"] = key
 
@@ -72,9 +55,9 @@ class CodexAgent(VendorCli):
         return AgentInfo("codex", self._model, self.billing(), self.config.metered, guarded=True, priced=priced)
 
     def key_route(self) -> str | None:
-        if self._provider_name != "openai" and not self._provider.get("requires_openai_auth"):
-            key = self._provider.get("env_key")
-            return f"API key in {key}, at {self._provider_name}" if key else f"the provider {self._provider_name}"
+        name, provider = self._own.model_provider, self._own.provider
+        if name != "openai" and not (provider and provider.requires_openai_auth):
+            return f"the provider {name}"
         return "API key in CODEX_API_KEY" if self.env.get("CODEX_API_KEY") else None
 
     def stored_login(self) -> str | None:
@@ -87,11 +70,9 @@ class CodexAgent(VendorCli):
         return forbidden_argument([*self.command[1:], *self.config.args])
 
     async def converse(self, request: Request, launcher: Launcher) -> Reply:
-        launcher.masker.add(self._provider.get("http_headers", {}).values())
-        launcher.masker.add(filter(None, [self._provider.get("experimental_bearer_token")]))
         schema = request.scratch / "answer-schema.json"
         schema.write_text(json.dumps(answer_schema(request.role, strict=True)))
-        settings = self._settings | _FIXED_SETTINGS | _sandbox_settings(request.role, launcher)
+        settings = self._own.passed_on() | _FIXED_SETTINGS | _sandbox_settings(request.role, launcher)
         settings["projects"] = {str(request.cwd.resolve()): {"trust_level": "untrusted"}}
         if request.hook:
             settings |= await trusted_hook(self, request, request.hook, launcher)

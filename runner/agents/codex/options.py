@@ -15,9 +15,8 @@ def options(settings: dict[str, Any]) -> list[str]:
     return [word for key, value in settings.items() for word in ("-c", f"{key}={_inline(value)}")]
 
 
-def overrides(arguments: list[str]) -> dict[str, Any]:
-    """The settings that the user's arguments make, as nested tables."""
-    settings: dict[str, Any] = {}
+def with_overrides(settings: dict[str, Any], arguments: list[str]) -> dict[str, Any]:
+    """Nested tables, changed in place as Codex would for these arguments."""
     for flag, text in re.findall(r"(?:^|\0)(-c|--config|--enable|--disable)[=\0]?([^\0]+)", "\0".join(arguments)):
         if flag in ("--enable", "--disable"):
             text = f"features.{text}={str(flag == '--enable').lower()}"
@@ -36,7 +35,7 @@ def overrides(arguments: list[str]) -> dict[str, Any]:
 
 
 def forbidden_argument(arguments: list[str]) -> str | None:
-    settings = overrides(arguments)
+    settings = with_overrides({}, arguments)
     features = settings.get("features")
     keys = [*settings, *(features if isinstance(features, dict) else [])]
     # Setting the whole table would wipe out the features that AIVP sets.
