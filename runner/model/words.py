@@ -5,14 +5,14 @@ from runner.model.run import Reason
 QUESTIONS = {
     Reason.COMMAND: "Allow this command once?",
     Reason.INTERRUPTED: "The worker died. Resume?",
-    Reason.ENVIRONMENT: "Something could not run. Mend it, then resume.",
+    Reason.ENVIRONMENT: "Something cannot run. Mend it, then resume.",
     Reason.SPEC_CONFLICT: "Which one is authoritative?",
-    Reason.BUDGET: "A limit was reached, and the work so far is kept. Grant more?",
+    Reason.BUDGET: "A limit was reached. Grant more?",
     Reason.NO_CHANGE: "The agent changed nothing. Retry with a note?",
-    Reason.GATES_FAILED: "The gates fail. Retry with a note, accept anyway, or reject?",
+    Reason.GATES_FAILED: "The gates fail. Retry, accept or reject?",
     Reason.PAID_RETRY: "A model wants this redone. Pay for a fix?",
-    Reason.REVIEW_FAILED: "The review fails. Retry with a note, accept anyway, or reject?",
-    Reason.HIGH_RISK: "Approve this change, some of its files, or none?",
+    Reason.REVIEW_FAILED: "The review fails. Retry, accept or reject?",
+    Reason.HIGH_RISK: "Approve all of this change, some, or none?",
     Reason.UNVERIFIED: "This was not fully checked. Accept anyway?",
 }
 
