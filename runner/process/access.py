@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from runner.config.files import cache_home, user_file
 from runner.process import stores
-from runner.process.caches import tool_cache
+from runner.process.caches import tool_caches
 from runner.process.job import Job
 from runner.process.policy import Access, Policy
 from runner.process.stores import existing
@@ -41,7 +41,7 @@ def policy_for(job: Job, config: "SandboxConfig", hidden: Sequence[Path]) -> Pol
     rule("read", [path for path in _tools() if path not in policy.rules and policy.access(path) != "read"])
     rule("read", [path for path in _named_in(job.argv) if path not in policy.rules and policy.access(path) == "hidden"])
     rule("read", existing(job.read))
-    rule("write", existing([tool_cache(job.party), *job.write, job.cwd.absolute()]))
+    rule("write", existing([*tool_caches(job.party), *job.write, job.cwd.absolute()]))
     return policy
 
 

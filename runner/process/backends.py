@@ -35,7 +35,7 @@ def _bubblewrap(policy: Policy, status_fd: int) -> Iterator[str]:
     if not policy.network:
         yield "--unshare-net"
     yield from ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
-    view = Policy(dict.fromkeys(policy.sockets, "hidden") | policy.rules)
+    view = Policy({**dict.fromkeys(policy.sockets, "hidden"), **policy.rules})
     # Writable folders above a protected path become mount points too. Renaming one would move that path away.
     protected = [path for path, access in view.rules.items() if access != "write"]
     pinned = {above for path in protected for above in path.parents if view.access(above) == "write"}

@@ -20,7 +20,6 @@ _PLACES = {
     "PNPM_HOME": "pnpm",
     "YARN_GLOBAL_FOLDER": "yarn",
     "BUN_INSTALL_CACHE_DIR": "bun",
-    "CARGO_HOME": "cargo",
     "GOCACHE": "go-build",
     "GOPATH": "go",
     "GRADLE_USER_HOME": "gradle",
@@ -31,20 +30,18 @@ _PLACES = {
 _LOGIN_LINE = re.compile(rb"(?im)^[^=\n]*(?:_auth|_password|token|keyfile|\bkey)[^=\n]*=.*")
 
 
-def tool_cache(party: Party) -> Path:
-    return cache_home() / "tools" / party
+def tool_caches(party: Party) -> tuple[Path, Path]:
+    """One for Cargo and one for the rest. AIVP writes settings only at their top, which no job can swap for a link."""
+    return cache_home() / party / "cargo", cache_home() / party / "tools"
 
 
-def prepare_cache(party: Party) -> dict[str, str]:
-    """Make the party's cache, and return the variables that send tools there."""
-    cache = tool_cache(party)
-    (cache / "cargo").mkdir(parents=True, exist_ok=True)
-    cargo = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
-    npmrc = Path(os.environ.get("NPM_CONFIG_USERCONFIG") or Path.home() / ".npmrc")
-    _copy_settings(npmrc, cache / "npmrc")
-    if not (cache / "cargo").is_symlink():
-        _copy_settings(cargo / "config.toml", cache / "cargo" / "config.toml")
+def prepare_caches(party: Party) -> dict[str, str]:
+    """Make the party's caches, and return the variables that send tools there."""
+    cargo, cache = tool_caches(party)
+    _copy_settings(Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo") / "config.toml", cargo / "config.toml")
+    _copy_settings(Path(os.environ.get("NPM_CONFIG_USERCONFIG") or Path.home() / ".npmrc"), cache / "npmrc")
     return {name: f"{cache}/{place}" for name, place in _PLACES.items()} | {
+        "CARGO_HOME": str(cargo),
         "MAVEN_OPTS": f"{os.environ.get('MAVEN_OPTS', '')} -Dmaven.repo.local={cache}/maven".strip(),
         "UV_LINK_MODE": "copy",  # through a hard link, an edit in a virtualenv would alter the cache
     }
@@ -55,8 +52,9 @@ def _copy_settings(source: Path, copy: Path) -> None:
     settings = b""
     with suppress(OSError):
         settings = _LOGIN_LINE.sub(b"", source.read_bytes())
-    if copy.is_file() and copy.stat().st_size == len(settings) and copy.read_bytes() == settings:
-        return
-    draft = copy.with_name(f"{copy.name}.{os.urandom(8).hex()}")
-    draft.write_bytes(settings)
-    draft.replace(copy)
+    with suppress(OSError):  # a job that needs no cache can still run
+        if not (copy.is_file() and copy.stat().st_size == len(settings) and copy.read_bytes() == settings):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            draft = copy.with_name(f"{copy.name}.{os.urandom(8).hex()}")
+            draft.write_bytes(settings)
+            draft.replace(copy)

@@ -31,7 +31,7 @@ _FIXED = {
     "GIT_CONFIG_KEY_1": "commit.gpgsign",
     "GIT_CONFIG_VALUE_1": "false",
 }
-_SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|CREDENTIALS?|AUTH)$")
+_SECRET_NAME = re.compile(r"(?i)(?:KEY|TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)?|AUTH|HEADERS)$|_TOKEN_(?!URL|FILE|PATH)")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]*:([^\s/@]{8,})@")
 
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from runner.process import access, backends, environment
 from runner.process.backends import Backend
-from runner.process.caches import prepare_cache, tool_cache
+from runner.process.caches import prepare_caches, tool_caches
 from runner.process.child import Child
 from runner.process.hints import blocked_hint
 from runner.process.job import Exit, Job, Party
@@ -46,7 +46,7 @@ class Launcher:
     def writable(self, party: Party) -> list[Path]:
         """What every job of this party may write, for an agent that nests a sandbox of its own."""
         extra = access.configured(self._config.write, self._hidden)
-        return [*access.temp_folders(self._hidden), tool_cache(party), *extra]
+        return [*access.temp_folders(self._hidden), *tool_caches(party), *extra]
 
     def append(self, log: Path, text: str) -> None:
         append_to_log(log, self.masker.mask(text))
@@ -85,7 +85,7 @@ class Launcher:
 
     def _environment(self, job: Job) -> dict[str, str]:
         path = os.pathsep.join([access.search_path(self._hidden), *environment.managed_pythons()])
-        env = environment.inherited(self._config.env) | prepare_cache(job.party) | {"PATH": path}
+        env = prepare_caches(job.party) | environment.inherited(self._config.env) | {"PATH": path}
         if temp := access.temp_folders(self._hidden):
             env["TMPDIR"] = str(temp[0])
         env |= {**job.env, MARK: new_mark(self._folder)}

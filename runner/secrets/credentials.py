@@ -10,6 +10,7 @@ _PLACEHOLDER = r"(?i)example|x{8}|your[_-]|placeholder|redacted|changeme"
 _MADE_UP = r"(?i)test|fake|dummy|mock|sample|insecure|12345|abcde|deadbeef|^[$%/.~]|://"
 _STOCK_PASSWORD = r"(?i)[$%{<*\[]|(?:my|db|the|some|user)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|bar)\d{0,3}$"
 _NO_REAL_HOST = r"(?i)[^.]*$|127\.|0\.0\.0\.0|(?:.*\.)?(?:example(?:\.\w+)?|test|invalid|local|localhost)$"
+_NAME_IN_CODE = r"[A-Za-z_]\w{0,19}(?:\.\w{1,19})+|\w{1,40}(?:Key|Token|Secret|Password)[A-Za-z]{0,12}"
 # In a log, a word may also start right after a colour code or an escape.
 _BEFORE_WORD = r"(?:^|[^A-Za-z0-9]|\\[nrt]|\[[0-9;]*[mK]|%[0-9A-F]{2})\Z"
 
@@ -78,7 +79,7 @@ def _url_passwords(text: str) -> Iterator[Credential]:
 def _named_values(text: str) -> Iterator[Credential]:
     for candidate in _values_after_names(text, shortest=12):
         value = text[candidate.start : candidate.end]
-        is_code = text.startswith(("(", "["), candidate.end) or re.fullmatch(r"[A-Za-z_]\w{0,19}(?:\.\w{1,19})+", value)
+        is_code = text.startswith(("(", "["), candidate.end) or re.fullmatch(_NAME_IN_CODE, value)
         if not is_code and _looks_random(value) and not re.search(_PLACEHOLDER, value):
             yield candidate
 

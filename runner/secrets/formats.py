@@ -40,17 +40,18 @@ TOKENS = (
 # The next two are matched against lower-case text.
 _ASSIGNED = r"""\\?["']?\]?(?:: ?(?:str|string))?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}(?:b?\\?["'`])?"""
 _KEY_OF = ("api", "access", "account", "app", "auth", "client", "encryption", "master", "private", "secret", "signing")
+_NO_LOGIN = ("next", "page", "lock", "change", "client", "request", "idempotency", "continuation", "sync", "csrf")
 # The kind, the word that ends a secret's name, and what stands between that word and the value.
 NAMES = (
     ("password", "passw", f"(?:or)?d{_ASSIGNED}"),
     ("secret", "secret", _ASSIGNED),
-    ("token", "token", _ASSIGNED),
+    ("token", "token", "".join(f"(?<!{of}token)(?<!{of}[_-]token)" for of in _NO_LOGIN) + _ASSIGNED),
     ("key", "key", "(?:" + "|".join(f"(?<={of}key)|(?<={of}[_-]key)" for of in _KEY_OF) + f"){_ASSIGNED}"),
     ("bearer token", "bearer ", ""),
 )
 VALUE = r"""[^\s"'`\\,;<>(){}\[\]\x1b]"""
 
-URL_PASSWORD = r"""://(?P<user>[^\s:/@"']{0,100}):(?P<password>[^\s/@"']{3,300})@(?P<host>[\w.-]{1,255})"""
+URL_PASSWORD = r"""://(?P<user>[^\s:/@"']{0,100}):(?P<password>[^\s/@,"']{3,300})@(?P<host>[\w.-]{1,255})"""
 
 KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # Between two lines of a key may stand quotes, escapes, a log's prefix or a PEM header, but not the end of a hunk.

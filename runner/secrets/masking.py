@@ -32,7 +32,7 @@ class Masker:
 
     def mask_part(self, text: str, start: int, end: int) -> str:
         """`text[start:end]`, masked in the light of the whole text."""
-        parts = []
+        parts: list[str] = []
         for first, last in sorted(self._secrets(text)):
             if last <= start or first >= end:
                 continue

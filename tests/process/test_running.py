@@ -23,7 +23,7 @@ async def test_the_environment_is_an_allow_list(any_mode, monkeypatch):
 
 
 async def test_stdin_is_written_and_closed(any_mode):
-    assert (await any_mode.run(["wc", "-c"], stdin="あ" * 1_000_000)).tail.strip() == "3000000"
+    assert (await any_mode.run("cat /dev/stdin | wc -c", stdin="あ" * 1_000_000)).tail.strip() == "3000000"
 
 
 async def test_a_child_need_not_read_its_stdin(any_mode):

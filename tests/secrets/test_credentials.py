@@ -23,6 +23,8 @@ ORDINARY = [
     "ssh://git@github.com:22/a/b",
     'cache_key = "' + noise(32) + '"',
     '"integrity": "sha512-' + noise(86) + '=="',
+    '"nextPageToken": "' + noise(40) + '"',
+    "def sign(private_key: Ed25519RSA4PrivateKey):",
     "task-" + noise(40),
     'if text.startswith("-----BEGIN PRIVATE KEY-----"):\n    return loadPrivateKeyFromPem(text)',
     "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
