@@ -1,15 +1,45 @@
 """Risk rules: pure functions from a change to warnings."""
 
+from collections.abc import Iterator
+
 from runner.model.change import ChangedFile, RuleWarning
+from runner.policy.rules import signals
 from runner.policy.rules.context import Context
 from runner.policy.rules.gate_results import check_gates
+from runner.policy.rules.gating.policy_changed import policy_changed
+from runner.policy.rules.large_deletion import large_deletion
+from runner.policy.rules.lines import Diff
 from runner.policy.rules.paths import is_manifest
+from runner.policy.rules.placeholder import placeholder
 from runner.policy.rules.risky_path import risky_path
-from runner.policy.rules.rulings import ruled_paths
+from runner.policy.rules.rulings import has_inline_tests, ruled_paths
+from runner.policy.rules.secret import secret
+from runner.policy.rules.testing.expected_data import expected_data
+from runner.policy.rules.testing.tricks import tricks
+from runner.policy.rules.testing.weakened import weakened_tests
 
 __all__ = ["Context", "check", "check_gates", "is_manifest", "ruled_paths"]
 
 
 def check(files: list[ChangedFile], context: Context) -> list[RuleWarning]:
-    """Every warning about a change."""
-    return list(risky_path([file.change for file in files if file.change.path not in context.ruled], context))
+    """Every warning about a change, the highest first."""
+    diffs = [Diff(file) for file in files]
+    excused = {path for path in context.ruled if not has_inline_tests(path)}
+    warnings = [warning for warning in _excusable(diffs, context) if warning.path not in excused]
+    # No ruling asks for a credential or for silenced tests.
+    warnings += [*secret(diffs), *weakened_tests(diffs, context)]
+    warnings += [warning for diff in diffs for warning in tricks(diff, context)]
+    return sorted(warnings, key=lambda warning: -warning.level.rank)
+
+
+def _excusable(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
+    yield from risky_path(diffs, context)
+    yield from policy_changed(diffs, context)
+    yield from large_deletion(diffs)
+    for diff in diffs:
+        yield from placeholder(diff)
+        yield from expected_data(diff, context)
+        yield from signals.unreadable_source(diff)
+        yield from signals.dependencies(diff)
+        yield from signals.suppression(diff, context)
+    yield from signals.wide_change(diffs)

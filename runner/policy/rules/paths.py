@@ -3,12 +3,22 @@
 import re
 from collections.abc import Callable
 
+from runner.policy.rules.languages import language_of
+
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|e2e|[a-z]+Test)/"
+    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|e2e|[a-z]+Test)/"
     r"|(?:^|/)(?:test_[^/]*\.(?:py|rb|sh)|tests?\.(?:py|rs|[cm]?[jt]s)|conftest\.py|test-[^/]*\.[cm]?[jt]s)$"
-    r"|(?:_test\.(?:py|go|rb|rs|sh)|_tests\.(?:py|rs)|_spec\.rb|[._-](?:test|spec|cy)\.[cm]?[jt]sx?|\.snap|\.bats)$"
+    r"|(?:_test\.(?:py|go|rb|rs|sh)|_tests\.(?:py|rs)|_spec\.rb|[._-](?:test|spec|cy)\.[cm]?[jt]sx?|\.bats)$"
     r"|(?:Tests?|TestCase|[a-z]IT)\.(?:java|kt)$"
 )
+_EXPECTED = re.compile(
+    r"(?:^|/)(?:__snapshots__|__fixtures__|testdata|goldens?|expected)/|\.(?:snap|golden|expected|approved\.\w+)$"
+    r"|(?:^|[/_.-])(?:expected|golden)(?:[_-]\w+)?\.(?:json|txt|csv|ya?ml|out)$"
+)
+_OTHER_SOURCES = {
+    *("c", "h", "cc", "cpp", "hpp", "cs", "kt", "scala", "swift", "m", "php", "pl", "lua", "dart", "ex", "exs", "erl"),
+    *("hs", "ml", "clj", "r", "jl", "zig", "sh", "bash", "bats", "ps1", "sql", "vue", "svelte", "html", "css", "scss"),
+}
 _PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|rdoc)$|(?:^|/)docs?/.*\.(?:txt|html|png|svg|jpe?g|gif)$", re.I)
 _LOCK = re.compile(
     r"(?:^|/)(?:(?:uv|poetry|pdm|Pipfile|yarn|Cargo|Gemfile|composer|bun|deno|pixi)\.lock|bun\.lockb|pylock\.toml"
@@ -24,7 +34,11 @@ _MANIFEST = re.compile(
 
 def is_test(path: str) -> bool:
     """Tests, their helpers and their data."""
-    return bool(_TEST.search(path))
+    return bool(_EXPECTED.search(path) or (_TEST.search(path) and not is_prose(path)))
+
+
+def is_source(path: str) -> bool:
+    return bool(language_of(path)) or path.rpartition(".")[2] in _OTHER_SOURCES
 
 
 def is_prose(path: str) -> bool:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from runner.model.change import FileChange, RuleWarning
+from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.policy.rules.context import Context
+from runner.policy.rules.lines import Diff
 from runner.policy.rules.paths import is_prose, is_test, matcher
 
 # Matched against the path in lower case, with `_` between the words of a camel-case name.
@@ -42,14 +43,15 @@ _PLACES = (
 )
 
 
-def risky_path(changes: list[FileChange], context: Context) -> Iterator[RuleWarning]:
+def risky_path(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
     is_listed = matcher(context.high)
-    for change in changes:
-        for name in reversed(change.names):
+    for diff in diffs:
+        for name in reversed(diff.change.names):
             place = ("listed in [risk] high", Axis.BUSINESS_IMPACT) if is_listed(name) else _place(name)
             if place:
-                moved = "" if name == change.path else f", moved to {change.path},"
-                yield RuleWarning("risky_path", Risk.HIGH, place[1], change.path, f"{name}{moved} is {place[0]}.")
+                moved = "" if name == diff.path else f", moved to {diff.path},"
+                message = f"{name}{moved} is {place[0]}."
+                yield RuleWarning("risky_path", Risk.HIGH, place[1], diff.path, message, *diff.first_lines())
                 break
 
 

@@ -1,0 +1,1 @@
+"""`policy_changed`: edits to what judges a change."""

@@ -1,0 +1,92 @@
+"""`large_deletion`: a source file lost much of itself, and that code is nowhere else in the change."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from runner.model.change import RuleWarning
+from runner.model.risk import Axis, Risk
+from runner.policy.rules.languages import language_of
+from runner.policy.rules.lines import LINE_CHARS, Diff, is_code
+from runner.policy.rules.paths import is_source, is_test
+from runner.policy.rules.wording import listed
+
+FEW_LINES, SHARE, MANY_LINES = 20, 0.4, 200
+_OTHER_DEFINITION = r"(?:\w+ ){0,3}(?:class|struct|interface|fun|func|function|def|sub) (\w+)|(\w+) ?\(\) ?\{"
+
+
+class _Arrivals:
+    """What source files gained, and so where lost code may have moved. Each arrival excuses one loss."""
+
+    def __init__(self, diffs: list[Diff]) -> None:
+        self._diffs = [diff for diff in diffs if is_source(diff.path)]
+
+    @cached_property
+    def lines(self) -> Counter[str]:
+        return Counter(line.strip() for diff in self._diffs for line in diff.added.lines.values())
+
+    @cached_property
+    def names(self) -> Counter[str]:
+        return Counter(name for diff in self._diffs for name in _new_names(diff))
+
+
+def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
+    arrivals = _Arrivals(diffs)
+    for diff in diffs:
+        if not diff.removed.lines or not is_source(diff.old_path) or is_test(diff.old_path):
+            continue
+        gone = _definitions(diff.old_path, diff.removed.lines.items())
+        gained = _definitions(diff.path, diff.added.lines.items())
+        vanished = [name for name in gone if name not in gained and not arrivals.names[name]]
+        if vanished:
+            still_here = _definitions(diff.path, enumerate(diff.new_lines))
+            vanished = [name for name in vanished if name not in still_here]
+        total = len(diff.old_lines) - (diff.old_lines[-1] == "")
+        lost = _lost_lines(diff, arrivals) if _is_large(len(diff.removed.lines), total) else 0
+        if _is_large(lost, total):
+            message = f"The file loses {lost} of its {total} lines"
+        elif _loses_half(diff, len(vanished) - len(gained.keys() - gone.keys())):
+            message = "The file loses at least half of its definitions"
+        else:
+            continue
+        message += f". Gone: {listed(vanished)}." if vanished else "."
+        old_line = gone[vanished[0]] if vanished else max(diff.edits, key=lambda edit: len(edit.removed)).removed[0] + 1
+        yield RuleWarning("large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, None, old_line, vanished)
+
+
+def _is_large(lost: int, total: int) -> bool:
+    return lost >= MANY_LINES or (lost >= FEW_LINES and lost >= SHARE * total)
+
+
+def _loses_half(diff: Diff, lost: int) -> bool:
+    """`lost` is net of renames. One definition of two is too few to call large."""
+    return lost >= 2 and 2 * lost >= len(_definitions(diff.old_path, enumerate(diff.old_lines)))
+
+
+def _lost_lines(diff: Diff, arrivals: _Arrivals) -> int:
+    removed, added = (Counter(map(str.strip, side.lines.values())) for side in (diff.removed, diff.added))
+    lost, written = removed - added, added - removed
+    moved = lost & arrivals.lines
+    arrivals.lines.subtract(moved)
+    lost -= moved
+    if _characters(written) >= 0.9 * _characters(lost) > 0:
+        return 0  # the same code on fewer lines
+    # Comments and blank lines cannot make up for code, or commenting a file out would lose nothing.
+    code = sum(n for line, n in lost.items() if is_code(line)) - sum(n for line, n in written.items() if is_code(line))
+    return max(code, lost.total() - written.total())
+
+
+def _characters(lines: Counter[str]) -> int:
+    return sum(n * len(line.replace(" ", "")) for line, n in lines.items() if is_code(line))
+
+
+def _new_names(diff: Diff) -> set[str]:
+    added = _definitions(diff.path, diff.added.lines.items())
+    return added.keys() - _definitions(diff.old_path, diff.removed.lines.items()).keys()
+
+
+def _definitions(path: str, lines: Iterable[tuple[int, str]]) -> dict[str, int]:
+    language = language_of(path)
+    match = re.compile(rf"\s*+(?:{language.definition if language else _OTHER_DEFINITION})").match
+    return {found[found.lastindex or 0]: number for number, text in lines if (found := match(text, 0, LINE_CHARS))}

@@ -1,0 +1,75 @@
+"""How much an assertion can notice. Assertion libraries are enough alike to share these patterns."""
+
+import re
+
+from runner.policy.rules.lines import LINE_CHARS
+
+_LITERAL = r'"[^"]*"|(?<![\w.])\d[\d_.]*'
+_CONSTANT = rf"{_LITERAL}|\b(?:[tT]rue|[fF]alse|None|nil|null|undefined)\b"
+_ASSERTING_WORDS = (
+    r"\b(?:self|t|not|is|in|and|or|to|be|eq|ok|equal|require|Assert\w*|_?assert\w*|expect|refute\w*|(?:to|is)[A-Z_]\w*"
+    r"|\w*Equal\w*|True|False|be_\w+|if|await)\b"
+)
+_ALWAYS = (
+    r"(?:\bor|\|\|) ?(?:[tT]rue|1)\b(?! ?[=<>!.])|(?:^assert |\()(?:[tT]rue|1) ?(?:or\b|\|\|)|\bif False else\b"
+    r"|(?:\blen\([^()]*\)|\.length|\.len\(\)|\.size(?:\(\))?) ?>= ?0\b|\bisinstance\(.*, ?object\)"
+    r"|^expect\((?:(?!\)\.).)*\)(?:\.(?:not|to\w*))*$(?#no matcher is called)"
+)
+_EXACT = r"(?<![!<>=])==|(?i:(?<!not)(?<!not_)(?<!not\.)equal|\beql?\b|_eq!|\.toBe\(|same\(|t\.is\()|[rR]aises|[tT]hrow"
+_LOOSE = (
+    r"(?<![-=<>:])[<>]=? |!=|\bis not None|\bisinstance\(|\btypeof\b|\bcallable\(| or |\|\|| in [(\[{]|\bANY\b|_ne!"
+    r"|(?i:not_?(?:nil|null|none|equal|empty|zero)|greater|less|truthy|defined|instance_?of|isinstance|anything|kind_of)"
+    r"|\bexpect\.any\(|\.not\.|\b(?:not_to|to_not|refute_nil|be_a|assertIn|is_some|is_ok)\b"
+    r"|(?:[rR]aises|[tT]hrows?|_error)\( ?(?:Base|Standard)?(?:Exception|Throwable|Error)\b"
+    r"|\b(?:abs|rel|delta) ?= ?(?:[1-9][\d_.]*|1e\d+|0\.[1-9]\d*) ?[,)]"
+    r"|^assert (?!not )(?:(?![=<>]| i[ns] ).)*$|^(?:self\.assertTrue|assert\.ok|assert)\([^=<>]*$"
+)
+_FLIPPED = {"==": "!=", "!=": "==", "===": "!==", "!==": "===", "&&": "||", "||": "&&", "and": "or", "or": "and"}
+_FLIPPED |= {"true": "false", "false": "true", "True": "False", "False": "True"}
+
+
+def expectation(condition: str) -> str:
+    """What `if got != want { fail }` asserts."""
+    condition = re.sub(r"^(?:else |el)?if ", "if ", condition).removesuffix("{}").removesuffix(":")
+    return re.sub(r"[!=]==?|&&|\|\||\b(?:and|or|[tT]rue|[fF]alse)\b", lambda found: _FLIPPED[found[0]], condition)
+
+
+def is_trivial(text: str) -> bool:
+    """It holds whatever the code does."""
+    if len(text) > LINE_CHARS:
+        return False
+    names = re.sub(f"{_CONSTANT}|{_ASSERTING_WORDS}", "", text)
+    return not re.search(r"\w|\{\}", names) or bool(re.search(_ALWAYS, text)) or _compares_with_itself(text)
+
+
+def is_tuple(text: str) -> bool:
+    """Python's `assert (x == 1, "why")` asserts a tuple, which is true."""
+    found = re.fullmatch(r"assert ?\((.*)\)", text[:LINE_CHARS])
+    depth, comma = 0, False
+    for char in found[1] if found else "":
+        depth += (char in "([{") - (char in ")]}")
+        if depth < 0:
+            return False
+        comma |= char == "," and not depth
+    return comma
+
+
+def is_exact(text: str) -> bool:
+    return bool(re.search(_EXACT, text[:LINE_CHARS])) and not is_loose(text)
+
+
+def is_loose(text: str) -> bool:
+    return bool(re.search(_LOOSE, text[:LINE_CHARS]))
+
+
+def is_constant(text: str) -> bool:
+    return bool(re.fullmatch(f"-?(?:{_CONSTANT})", text))
+
+
+def literals(text: str) -> list[str]:
+    return re.findall(_LITERAL, text)
+
+
+def _compares_with_itself(text: str) -> bool:
+    operands = r"(?:(?:assert|if) \(?|[\w.!]+ ?\((?:t, )?|\w+ )(.+?)(?: ?===? ?| is |, ?|\)\.to[\w. ]+[( ])\1[ )]*$"
+    return bool(re.match(operands, text))

@@ -1,0 +1,44 @@
+"""Snapshots, golden files, tables of cases, and tests in languages whose conventions are not known."""
+
+import re
+from collections.abc import Iterator
+
+from runner.model.change import RuleWarning
+from runner.model.risk import Axis, Risk
+from runner.policy.rules.context import Context
+from runner.policy.rules.languages import language_of
+from runner.policy.rules.lines import Diff, is_code
+from runner.policy.rules.paths import base_name, is_manifest, is_source, is_test
+
+_WHOLE_OUTPUT = r"(?i)golden|expected|approved|snapshot|\.snap$|\.(?:out|stdout|stderr)$"
+_NEW_SNAPSHOT = ("exports[", "# name:")
+
+
+def expected_data(diff: Diff, context: Context) -> Iterator[RuleWarning]:
+    if not is_test(diff.old_path) or language_of(diff.old_path) or is_manifest(diff.path):
+        return
+    change = diff.change
+    if change.status == "added":
+        return
+    lost, gained = (_entries(side.text) for side in (diff.removed, diff.added))
+    only_lost = bool(lost - gained) and gained <= lost
+    grew = re.search(_WHOLE_OUTPUT, diff.path) and gained and not any(new in diff.added.text for new in _NEW_SNAPSHOT)
+    is_opaque = change.binary and change.old_blob != change.new_blob
+    if is_source(diff.old_path) and (only_lost or not is_test(diff.path)):
+        level, message = Risk.HIGH, "Tests or their checks were removed"
+    elif only_lost and re.search(r"(?i)cases|vectors|examples|table", base_name(diff.path)):
+        level, message = Risk.HIGH, "Rows of test data were removed"
+    elif not (lost - gained or grew or is_opaque or (change.old_path and not is_test(diff.path))):
+        return
+    elif context.tests_failed:
+        level, message = Risk.HIGH, "What tests expect was edited after a gate had failed"
+    else:
+        level, message = Risk.MEDIUM, "What tests expect was edited"
+    rule = "tests_weakened" if level is Risk.HIGH else "edited_assertion"
+    message += f" in {base_name(diff.path)}."
+    yield RuleWarning(rule, level, Axis.CORRECTNESS, diff.path, message, *diff.first_lines())
+
+
+def _entries(text: str) -> set[str]:
+    """Appending to a JSON list puts a comma on the line before, which changes no entry."""
+    return {line.strip().rstrip(",") for line in text.split("\n") if is_code(line)}

@@ -1,0 +1,68 @@
+"""Finds each part of the base's tests again after the change: in place, moved, or renamed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from runner.policy.rules.testing.assertions import literals
+from runner.policy.rules.testing.suite import Part, Suite
+
+# Likeness is judged pair by pair. Past this many pairs in a file, a test that was both renamed and edited is removed.
+_MOST_PAIRS = 10_000
+
+
+def pair(files: list[tuple[Suite, Suite]]) -> dict[Part, Part]:
+    pairs = {
+        part: twin
+        for old, new in files
+        for name, part in old.parts.items()
+        if (twin := new.parts.get(name)) and twin.kind == part.kind
+    }
+    before = [part for old, _ in files for part in old.parts.values()]
+    after = [part for _, new in files for part in new.parts.values()]
+    _pair_by(lambda part: (part.title, part.body), before, after, pairs)
+    _pair_by(lambda part: part.body or part, before, after, pairs)
+    _pair_by(lambda part: part.title, before, after, pairs)
+    taken = set(pairs.values())
+    for old, new in files:
+        lost = [test for test in old.tests if test not in pairs]
+        fresh = [test for test in new.tests if test not in taken]
+        if len(lost) * len(fresh) <= _MOST_PAIRS:
+            for test in lost:
+                likeness, heir = max(((_likeness(test, each), each) for each in fresh), key=_first, default=(0, test))
+                if likeness:
+                    pairs[test] = heir
+    return pairs
+
+
+def _pair_by(key: Callable[[Part], Hashable], before: list[Part], after: list[Part], pairs: dict[Part, Part]) -> None:
+    taken = set(pairs.values())
+    free = defaultdict(list)
+    for part in reversed(after):
+        if part not in taken:
+            free[part.kind, key(part)].append(part)
+    for part in before:
+        if part not in pairs and (twins := free.get((part.kind, key(part)))):
+            pairs[part] = twins.pop()
+
+
+def _likeness(old: Part, new: Part) -> float:
+    """Zero unless `new` does much the same as `old`, and either checks the same values or has a similar name."""
+    words = _share(old.words, new.words)
+    values = _share(set(literals(old.text)), set(literals(new.text))) if words >= 0.5 else 0
+    titles = _share(_title_words(old), _title_words(new))
+    return words + values + titles if words >= 0.5 and (values == 1 or titles > 0.5) else 0
+
+
+def _share(old: set[str], new: set[str]) -> float:
+    return len(old & new) / len(old) if old else 1
+
+
+def _title_words(part: Part) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", part.title)} - {"test", "should"} or {
+        part.title
+    }
+
+
+def _first(scored: tuple[float, Part]) -> float:
+    return scored[0]
