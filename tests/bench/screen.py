@@ -75,8 +75,7 @@ def launch(argv, cwd, *steps):
     with Session(argv, cwd) as session:
         for keys, text in steps:
             session.send(keys)
-            # lazygit reads a diff bit by bit, and goes only to the end of what it has.
-            seconds = session.expect(text, pressing=">" if keys.endswith(">") else "")
+            seconds = session.expect(text)
         return seconds, session.peak_megabytes()
 
 
