@@ -91,5 +91,5 @@ class Transcript(ABC):
     def check_money(self) -> None:
         """Called when the model goes on working, so that a final answer that is paid for is never thrown away."""
         left, spent = self.request.usd_left, self.meter.total.usd
-        if left is not None and spent is not None and spent >= left:
+        if left is not None and spent is not None and spent >= left and not self.finished:
             self.stop(out_of_money(self.name))

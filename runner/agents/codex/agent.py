@@ -1,21 +1,19 @@
-"""Codex's command line, login and own sandbox."""
+"""Codex's command line and login."""
 
 import asyncio
 import json
 import os
-from typing import Any
 
 from runner.agents.agent import Request
 from runner.agents.answers import answer_schema
+from runner.agents.codex.checks import Checks
 from runner.agents.codex.events import CodexTranscript
-from runner.agents.codex.hook import trusted_hook
 from runner.agents.codex.options import forbidden_argument, options
 from runner.agents.codex.own_settings import own_settings
 from runner.agents.meter import is_priced
 from runner.agents.vendor_cli import VendorCli, read_settings
 from runner.config.schema import AgentConfig
 from runner.model.plan import AgentInfo
-from runner.model.run import Role
 from runner.model.verdict import Reply
 from runner.process.launcher import Launcher
 
@@ -72,10 +70,11 @@ class CodexAgent(VendorCli):
     async def converse(self, request: Request, launcher: Launcher) -> Reply:
         schema = request.scratch / "answer-schema.json"
         schema.write_text(json.dumps(answer_schema(request.role, strict=True)))
-        settings = self._own.passed_on() | _FIXED_SETTINGS | _sandbox_settings(request.role, launcher)
+        checks = Checks(self, request, launcher)
+        settings = self._own.passed_on() | _FIXED_SETTINGS | await checks.sandbox_settings()
         settings["projects"] = {str(request.cwd.resolve()): {"trust_level": "untrusted"}}
         if request.hook:
-            settings |= await trusted_hook(self, request, request.hook, launcher)
+            settings |= await checks.hook_settings(request.hook)
         arguments = [
             *("exec", "--json", "--ignore-user-config", "--skip-git-repo-check", "--output-schema", str(schema)),
             *options(settings),
@@ -90,15 +89,3 @@ class CodexAgent(VendorCli):
             following.cancel()
         transcript.read_usage()
         return self.conclude(transcript, exit)
-
-
-def _sandbox_settings(role: Role, launcher: Launcher) -> dict[str, Any]:
-    if launcher.backend == "nono":  # Codex's own sandbox cannot start inside this one
-        return {"sandbox_mode": "danger-full-access"}
-    if not role.writes and role is not Role.REVIEW:
-        return {"sandbox_mode": "read-only"}
-    roots = [str(path) for path in launcher.writable("agent")]
-    return {
-        "sandbox_mode": "workspace-write",
-        "sandbox_workspace_write": {"network_access": True, "writable_roots": roots},
-    }

@@ -11,7 +11,7 @@ from runner.agents.agent import Request
 from runner.agents.last_object import last_object
 from runner.agents.transcript import Event, Transcript
 from runner.config.schema import Price
-from runner.model.verdict import Outcome, Reply, Usage
+from runner.model.verdict import Usage
 from runner.process.launcher import Launcher
 
 _POLL_SECONDS = 0.25
@@ -28,7 +28,6 @@ class CodexTranscript(Transcript):
         self._thread = ""
         self._session: Path | None = None
         self._session_read = 0
-        self._command_worked = False
 
     def on_event(self, event: Event) -> None:
         match event["type"]:
@@ -65,7 +64,9 @@ class CodexTranscript(Transcript):
             case "reasoning":
                 self.say(item["text"])
             case "command_execution":
-                self._on_command_end(item["aggregated_output"], item["exit_code"])
+                self.output(item["aggregated_output"])
+                if item["exit_code"]:
+                    self.output(f"Exit code {item['exit_code']}")
             case "file_change":
                 self._go_on()
                 for change in item["changes"]:
@@ -95,18 +96,6 @@ class CodexTranscript(Transcript):
             self.say(str(self.answer.get("summary") or ""))
         self.answer = None
 
-    def _on_command_end(self, output: str, code: int | None) -> None:
-        self.output(output)
-        if code:
-            self.output(f"Exit code {code}")
-        if code and output.startswith("bwrap: ") and not self._command_worked:  # Codex would go on, and exit 0
-            problem = (
-                f"The sandbox of {self.name} cannot start here ({output.splitlines()[0]}). Allow user namespaces, or "
-                f'turn it off with args = ["-s", "danger-full-access"] in [agents.{self.name}].'
-            )
-            self.stop(Reply(Outcome.UNAVAILABLE, problem))
-        self._command_worked = True
-
     async def follow_usage(self) -> None:
         """Stdout tells the tokens only at the end, and not at all for a turn that fails."""
         while True:
@@ -125,6 +114,7 @@ class CodexTranscript(Transcript):
                 if b'"type":"token_usage_record"' in line:
                     record = json.loads(line)["payload"]
                     self.spoke = True
+                    self.check_money()  # some tool calls leave no event, but the next request shows them
                     self._count(record["response_id"], record["usage"], record["model"])
 
     def _count(self, request_id: str, tokens: Event, model: str | None) -> None:
