@@ -46,6 +46,8 @@ async def test_pausing_and_scrolling_hold_the_view(run):
         await person.press("G")
         assert "Following" in person.screen
         assert person.cursor == "later"
+        await person.press("k", "j")
+        assert "Following" in person.screen
 
 
 async def test_a_picked_step_stays_when_newer_ones_start(run):

@@ -61,13 +61,14 @@ class Change(Document[Place]):
         return self._placed[file]
 
     def noted(self, flags_only: bool = False) -> list[Place]:
-        return sorted(
+        places = {
             self.drawn_at(place)
             for file in self.notes
             if file is not None
             for place, notes in self.placed_notes(file).items()
             if not flags_only or any(note.flag for note in notes)
-        )
+        }
+        return sorted(places | {TOP} if None in self.notes and not flags_only else places)
 
     def locate(self, path: str, line: int | None = None, old_line: int | None = None) -> Place | None:
         """A line; failing that, the hunk before it; failing that, its file."""

@@ -74,4 +74,4 @@ class DiffReader(Reader[Place]):
     def action_note(self, direction: int) -> None:
         if self.change and (place := self.view.cursor) and (noted := self.change.noted()):
             index = bisect_right(noted, place) if direction > 0 else bisect_left(noted, place) - 1
-            self.view.go(noted[index % len(noted)], y=self.view.size.height // 4)
+            self.view.go(noted[index % len(noted)], y=self.view.extent.height // 4)

@@ -12,7 +12,7 @@ from tui.viewers.labels import counts, facts, note_rows
 from tui.viewers.pager import Pager
 from tui.viewers.palette import MATCH
 from tui.viewers.patch import LINE_BYTES, Hunk
-from tui.viewers.text import spelled_out
+from tui.viewers.text import SPELLED, spelled_out
 
 BOM = "\ufeff"
 
@@ -99,6 +99,7 @@ class DiffView(Pager[Place]):
         if other is not None:
             for start, end in words.changed_words(text.plain, _readable(other_line, line)):
                 text.stylize(palette.word[sign], start, end)
+        text.highlight_regex(SPELLED, palette.alarm + palette.warning)
         if self.pattern:
             text.highlight_regex(self.pattern, MATCH)
         if (unseen := len(hunk.lines[index]) - 1 - LINE_BYTES) > 0:

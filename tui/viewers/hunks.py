@@ -61,4 +61,4 @@ class FlaggedHunks(DiffReader):
             flags = [note for note in notes_on(self._run) if note.flag]
             flagged = Flagged(Change(*fetched, flags, flagged_first=True), flags)
             self.view.load(flagged, TOP)
-            self.view.go(next(iter(flagged.noted()), TOP), y=self.view.size.height // 2)
+            self.view.go(next(iter(flagged.noted(flags_only=True)), TOP))

@@ -27,6 +27,12 @@ class LogView(Pager[int]):
             text.highlight_regex(self.pattern, MATCH)
         return rows.wrap(text, width) if self.wrapping else [rows.clip(text, width, self.shift)]
 
+    def move(self, count: int, scroll: bool = False) -> None:
+        """A log scrolls at the first key, and is followed again from its last row."""
+        super().move(count, scroll=True)
+        if count > 0 and self.cursor is not None and next(self._beyond(backwards=False), None) is None:
+            self.follow()
+
     def lit_columns(self, width: int) -> int:
         return 0 if self.following else width
 

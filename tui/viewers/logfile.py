@@ -17,7 +17,7 @@ _CUT_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
 class LogFile(Document[int]):
     def __init__(self, opener: Callable[[], BinaryIO]) -> None:
         self._open = opener
-        self.size = 0
+        self.size = self.last = 0
         self.catch_up()
 
     def catch_up(self) -> bool:
@@ -28,6 +28,8 @@ class LogFile(Document[int]):
                 self.size = file.seek(0, SEEK_END)
         except OSError:
             self.size = 0
+        if self.size != known:
+            self.last = self.at(1)
         return self.size != known
 
     def at(self, fraction: float) -> int:

@@ -24,6 +24,7 @@ from tui.viewers.reader import Reader
 from tui.viewers.text import literal, spelled_out
 
 FRAME_SECONDS = 0.04  # however fast a log grows, it is drawn no more often than this
+REST_SECONDS = 0.5
 FAILURE = re.compile(
     r"^(?:E {3}|Traceback \(|not ok |panic:|_{3,} .+ _{3,}$| *[✗✕✖×●] )"
     r"|\b(?:FAIL(?:ED|URES?)?|ERROR|FATAL|ERR!|panicked at)(?!\w)"
@@ -95,9 +96,6 @@ class LogPane(Reader[int]):
     def on_hide(self) -> None:
         self.workers.cancel_group(self, "watch")
 
-    def action_move(self, rows: int) -> None:
-        self.view.move(rows, scroll=True)
-
     def action_step(self, direction: int) -> None:
         if self._span and 0 <= (index := self._spans.index(self._span) + direction) < len(self._spans):
             self._pick(index)
@@ -135,15 +133,15 @@ class LogPane(Reader[int]):
     async def _watch(self) -> None:
         while True:
             self._catch_up()
-            await asyncio.sleep(FRAME_SECONDS)
+            await asyncio.sleep(FRAME_SECONDS if self._run and self._run.state.live else REST_SECONDS)
 
     def _catch_up(self) -> None:
         if self._span is None or self._log is None or self.view.exact:
             return
-        size = self._log.size
+        size, last = self._log.size, self._log.last
         if self._log.catch_up():
             if 0 < size < self._log.size:
-                self.view.repaint()
+                self.view.repaint_line(last)
             else:
                 self._show_log()
         finished = self._span.ended is not None or not self._log.size
@@ -164,6 +162,7 @@ class LogPane(Reader[int]):
     def _pick(self, index: int) -> None:
         span = self._spans[index]
         self._chosen = span != self._newest()
+        self.end_search()
         self._open(span)
 
     def _open(self, span: Span) -> None:

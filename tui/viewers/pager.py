@@ -10,7 +10,7 @@ from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.cache import LRUCache
-from textual.geometry import Region, clamp
+from textual.geometry import Region, Size, clamp
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -60,6 +60,11 @@ class Pager(Widget, Generic[P]):
     def palette(self) -> Palette:
         return Palette(self)
 
+    @property
+    def extent(self) -> Size:
+        """Keys typed ahead come before the first layout, so until then the terminal's size stands in."""
+        return self.size or self.app.size
+
     def load(self, lines: Lines[P], place: P) -> None:
         """Show other lines, with the cursor as far down the window as it was."""
         self.lines, self.mark = lines, None
@@ -76,6 +81,10 @@ class Pager(Widget, Generic[P]):
         self._painted.clear()
         self.redraw()
 
+    def repaint_line(self, place: P) -> None:
+        self._painted.discard(place)
+        self.redraw()
+
     def redraw(self) -> None:
         if self.following and self.lines is not None:
             self.cursor = self.lines.at(1)
@@ -86,7 +95,7 @@ class Pager(Widget, Generic[P]):
     def go(self, place: P, y: int | None = None) -> None:
         """Put the cursor on a line, `y` rows down the window. By default the window moves only if it has to."""
         if y is None:
-            y = self._shown.index((place, 0)) if (place, 0) in self._shown else self.size.height // 3
+            y = self._shown.index((place, 0)) if (place, 0) in self._shown else self.extent.height // 3
         self._settle(place, 0, y)
 
     def go_to_match(self, place: P, pattern: Pattern[str]) -> None:
@@ -105,7 +114,7 @@ class Pager(Widget, Generic[P]):
         passed = list(islice(self._beyond(backwards=count < 0), abs(count)))
         if not passed:
             return
-        y, height = self._y, self.size.height
+        y, height = self._y, self.extent.height
         if not scroll:
             margin = min(MARGIN, height // 3)
             y = clamp(y + count, min(y, margin), max(y, height - 1 - margin))
@@ -117,7 +126,7 @@ class Pager(Widget, Generic[P]):
 
     def _rows(self, place: P) -> list[Strip]:
         if (painted := self._painted.get(place)) is None:
-            width = max((self.size or self.app.size).width - EDGES, 1)  # keys may come before the first layout
+            width = max(self.extent.width - EDGES, 1)
             painted = self._painted[place] = [
                 rows.fill(row, width, self.palette.plain) for row in self.paint(place, width)
             ]
@@ -140,7 +149,7 @@ class Pager(Widget, Generic[P]):
         if self.cursor is None:
             self._shown = []
             return
-        room = max(self.size.height - 1, 0)
+        room = self.extent.height - 1
         last_row = len(self._rows(self.cursor)) - 1
         self._row = last_row if self.following else min(self._row, last_row)
         upwards = self._beyond(backwards=True)

@@ -69,7 +69,8 @@ class Reader(Widget, Generic[P], can_focus=True):
         """Give what is being read a moment to arrive, so that keys typed ahead find it."""
 
     def update_status(self) -> None:
-        line = Content(literal(" · ".join(filter(None, [self._search_state, *self.describe()]))))
+        selecting = "" if self.view.mark is None else "Selecting"
+        line = Content(literal(" · ".join(filter(None, [selecting, self._search_state, *self.describe()]))))
         if line != self.status.content:
             self.status.update(line, layout=False)
 
@@ -84,7 +85,7 @@ class Reader(Widget, Generic[P], can_focus=True):
         self.view.move(rows)
 
     def action_page(self, direction: int) -> None:
-        self.view.move(direction * max(self.view.size.height // 2, 1), scroll=True)
+        self.view.move(direction * max(self.view.extent.height // 2, 1), scroll=True)
 
     def action_top(self) -> None:
         self.view.following = False

@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class, find_lexer_class_for_filename, get_all_lexers
 from pygments.styles import get_style_by_name
-from pygments.token import _TokenType
+from pygments.token import Error, _TokenType
 from rich.style import Style
 from rich.text import Span
 
 from tui.viewers.patch import Hunk
+from tui.viewers.text import spelled_out
 
 BLOCK = 32  # lines coloured together, so that strings and comments of several lines come out right
 LEAD = 40  # how far before a block to look for a place that is outside any string
@@ -22,7 +23,7 @@ _OPENS_DOCSTRING = re.compile(r'(?:[:=(,]\s*|(?:^|\n)\s*)[a-z]{0,2}"""\S|[:=(,]\
 
 
 def colours(path: str, hunk: Hunk, index: int, style: str) -> list[Span]:
-    """Spans over the line's text with its tabs expanded."""
+    """Spans over the line's text as it is spelled out."""
     if (lexer := _lexer(PurePosixPath(path).name)) is None:
         return []
     return _block(lexer, hunk, index // BLOCK, hunk.signs[index] == "-", style).get(index, [])
@@ -32,7 +33,7 @@ def colours(path: str, hunk: Hunk, index: int, style: str) -> list[Span]:
 def _block(lexer: Lexer, hunk: Hunk, block: int, old: bool, style: str) -> dict[int, list[Span]]:
     start, absent = block * BLOCK, "+" if old else "-"
     nearby = range(max(start - LEAD, 0), min(start + BLOCK, len(hunk.lines)))
-    lines = {n: hunk.text(n)[:LONGEST].rstrip("\r").expandtabs(4) for n in nearby if hunk.signs[n] != absent}
+    lines = {n: spelled_out(hunk.text(n)[:LONGEST].strip("\ufeff\r")) for n in nearby if hunk.signs[n] != absent}
     first = max((n for n in lines if n <= start and _DEFINITION.match(lines[n])), default=nearby.start)
     numbers = [n for n in lines if n >= first]
     source = "".join(lines[n] + "\n" for n in numbers)
@@ -43,7 +44,7 @@ def _block(lexer: Lexer, hunk: Hunk, block: int, old: bool, style: str) -> dict[
         for breaks, part in enumerate(value.split("\n")):
             if breaks:
                 row, column = row + 1, 0
-            if part.strip() and row < len(numbers):
+            if part.strip() and token is not Error and row < len(numbers):
                 spans[numbers[row]].append(Span(max(column, 0), column + len(part), _style(style, token)))
             column += len(part)
     return spans
@@ -71,7 +72,7 @@ def _lexer(name: str) -> Lexer | None:
     # Pygments' own look-up compiles some thousand patterns, so it is kept for names that a table cannot settle.
     languages = _languages().get(name) or _languages().get("*" + PurePosixPath(name).suffix, [])
     kind = find_lexer_class(languages[0]) if len(languages) == 1 else find_lexer_class_for_filename(name)
-    return kind(stripnl=False) if kind else None
+    return kind(stripnl=False, startinline=True) if kind else None  # a hunk of PHP has no opening tag
 
 
 @cache

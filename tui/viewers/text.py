@@ -12,6 +12,7 @@ _CONTROL = re.compile(
 )
 # These reorder text or hide in it, so that what a person reads is not what a machine does.
 _DECEPTIVE = r"\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f"
+SPELLED = re.compile(r"[␀-␟]|<U\+[0-9A-F]{4,5}>")
 _HIDDEN = re.compile(f"[{_DECEPTIVE}]")
 _UNPRINTABLE = re.compile(rf"[\x00-\x08\x0a-\x1f\x7f-\x9f{_DECEPTIVE}]")
 
