@@ -1,6 +1,7 @@
 """The main screen: the list of runs, the open run beside it, and the bars around them."""
 
 import time
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -16,7 +17,7 @@ from tui.choices import choices
 from tui.decider import Decider
 from tui.errands import Errands
 from tui.feed import Feed, Listing
-from tui.look import MUTED, WARN, key_hint, line
+from tui.look import key_hint, line
 from tui.pages import bars
 from tui.pages.welcome import welcome
 from tui.widgets.detail import VIEWERS, Detail
@@ -87,7 +88,7 @@ class Board(Screen[None]):
         else:
             state = {"in_repository": bool(self.listing.place), "filtered": bool(self.feed.matching)}
             self.detail.show_instead(welcome(self.key, configured=self.listing.configured, **state))
-        self.list.select(run and run.id)
+        self.list.select(run.id if run else None)
         self._draw_budget()
         self._draw_footer()
 
@@ -97,37 +98,23 @@ class Board(Screen[None]):
             self.detail.tick()
 
     def _draw_header(self) -> None:
-        listing, place = self.listing, self.listing.place
-        where = (
-            line((place.name, "bold"), (f" · {place.branch}", MUTED)) if place else line(("all repositories", MUTED))
-        )
-        if not listing.configured:
-            where = line(where, ("  no aivp.toml ", WARN), key_hint(self.key("init"), "set up", "app.init"))
-        where = line(where, "  ", self.errands.progress)
-        self.header.show(lambda width: bars.header(where, listing.active, listing.spent, width))
+        self.header.show(partial(bars.header, self.listing, self.errands.progress, self.key))
 
     def _draw_budget(self) -> None:
         run = self.detail.run
         self.budget.show(lambda width: bars.budget(run, time.time(), width) if run else line())
 
     def _draw_footer(self) -> None:
-        run, key = self.detail.run, self.key
+        run = self.detail.run if self.focused is None or self.focused is not self._filter else None
         decisions = choices(run, self.detail.left_out) if run else []
-        hints = [key_hint(key(each.key), each.label[:22], f"screen.decide({each.key!r})") for each in decisions]
-        if self.focused in (None, self.list, self.detail.sheet):
-            hints += [key_hint(key("diff"), "diff", "screen.tab('diff')")] * bool(run and run.files)
-            hints += [key_hint(key("new"), "new", "app.new_run"), key_hint(key("search"), "filter", "screen.search")]
-            hints += [key_hint(key("quit"), "quit", "app.quit")]
-        else:
-            own = {
-                (b.id, b.action): b
-                for _, b, enabled, _ in reversed(self.active_bindings.values())
-                if b.show and enabled
-            }
-            hints = [] if self.focused is self._filter else hints
-            hints += [key_hint(key.of(binding)[0], binding.description.lower()) for binding in reversed(own.values())]
-            hints += [key_hint(key("back"), "back", "screen.back")]
-        self.footer.show(lambda width: bars.footer(hints, key_hint(key("help"), "help", "app.help"), width))
+        own = None
+        if self.focused not in (None, self.list, self.detail.sheet):
+            own = [active.binding for active in self.active_bindings.values() if active.enabled and active.binding.show]
+        hints, last = (
+            bars.hints(self.key, decisions, own, bool(run and run.files)),
+            key_hint(self.key("help"), "help", "app.help"),
+        )
+        self.footer.show(lambda width: bars.footer(hints, last, width))
 
     def _arrange_panes(self) -> None:
         crowded = self.size.width < NARROW and self.detail.tab in VIEWERS

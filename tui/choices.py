@@ -49,7 +49,7 @@ class Choice:
 
 def choices(run: Run, left_out: Set[str] = frozenset()) -> list[Choice]:
     fitting = decide.actions(run)
-    found = []
+    found: list[Choice] = []
     if "allow" in fitting:
         found += _about_command(run)
     if "pick" in fitting:
@@ -102,7 +102,7 @@ def _about_conflict(run: Run) -> Iterator[Choice]:
             key,
             f"{names[index].removeprefix('the ').rpartition('/')[2]} wins",
             f"Rule for {names[index]}?",
-            f"One fix follows {names[index]}, and overrules {names[1 - index]}.",
+            f"One fix makes {names[1 - index]} give way.",
             "Ruled",
             lambda _: decide.pick(run.id, index, seen=run.version),
             price=_price(run),
@@ -115,7 +115,7 @@ def _about_conflict(run: Run) -> Iterator[Choice]:
         "ruling",
         "write a ruling",
         "What is your ruling?",
-        "One fix follows your words, and they bind every later step.",
+        "Your words bind every later step.",
         "Ruled",
         lambda words: decide.pick(run.id, None, words, seen=run.version),
         price=_price(run),
@@ -136,9 +136,7 @@ def _approve(run: Run, left_out: Set[str]) -> Choice:
         "approve",
         f"approve {files}" if some else "accept anyway" if overridden else "approve",
         f"Approve {files}?",
-        "The gates run on them, then they become one commit on a branch."
-        if some
-        else "It becomes one commit on a branch. Your checkout stays as it is.",
+        "The gates run again, then they go on a branch." if some else "One commit on a branch, not in your checkout.",
         "Approved",
         lambda _: decide.approve(
             run.id, [file.path for file in kept] if some else (), accept_secret=secret, seen=run.version
@@ -169,7 +167,7 @@ def _resume(run: Run) -> Choice:
         "resume",
         "resume",
         "Resume this run?",
-        "It goes on from the step that did not finish, within its budget.",
+        "It goes on from the unfinished step.",
         "Resumed",
         lambda _: decide.resume(run.id, seen=run.version),
         caution="A call that was lost is made, and paid for, again.",
@@ -183,7 +181,7 @@ def _reject(run: Run) -> Choice:
         "reject",
         "reject",
         "Reject this run?",
-        "This is final. Its diff and logs stay readable.",
+        "Final, but its diff and logs are kept.",
         "Rejected",
         lambda _: decide.reject(run.id, seen=run.version),
         caution=f"{lost} is given up.{spent}",
@@ -195,7 +193,7 @@ def _cancel(run: Run) -> Choice:
         "cancel",
         "cancel",
         "Cancel this run?",
-        "It stops now. Its edits are kept, and it can be resumed.",
+        "It stops, keeps its edits, and can be resumed.",
         "Cancelled",
         lambda _: decide.cancel(run.id),
         caution="The call under way is lost." if any(call.reply is None for call in run.calls) else "",
@@ -213,7 +211,7 @@ def _apply(run: Run) -> Choice:
         "apply",
         "apply",
         f"Apply {count(len(run.files), 'file')} to your checkout?",
-        "It is merged into your checkout, after a backup. It can be undone.",
+        "Merged into your checkout, and can be undone.",
         "Applied",
         apply,
         warnings=tuple(warning for warning in run.warnings if warning.path in paths),
@@ -230,7 +228,7 @@ def _undo(run: Run) -> Choice:
         "undo",
         "undo",
         "Take this change out of your checkout?",
-        f"{count(len(run.files), 'file')} return to what they were. The branch stays.",
+        "The files return to what they were. The branch stays.",
         "Undone",
         undo,
     )

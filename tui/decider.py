@@ -6,10 +6,11 @@ from textual.app import App
 
 from runner.api import decide
 from runner.model.run import Comment, Run
+from runner.model.words import place
 from tui.choices import Choice, choices
 from tui.errands import Errands
 from tui.keys import KeyNames
-from tui.look import clip, place
+from tui.look import clip
 
 # A key with nothing of its own to do stands in for its nearest kin.
 KIN = {"reject": "cancel", "retry": "resume"}

@@ -44,8 +44,7 @@ def main() -> None:
 
 
 def _show(ref: str | None, demo: bool) -> int:
-    # Imports make many objects and no garbage, so collecting during them only delays the first screen.
-    gc.disable()
+    gc.set_threshold(100_000)  # starting makes many objects and no garbage, so collecting would only delay it
     from runner.api import runs
     from tui.app import AivpApp
     from tui.terminal import RESTORE_TITLE, SAVE_TITLE
@@ -60,7 +59,6 @@ def _show(ref: str | None, demo: bool) -> int:
 
         app = AivpApp(stack.enter_context(start_demo()) if demo else Path.cwd(), ref)
         gc.freeze()
-        gc.enable()
         print(SAVE_TITLE, end="", file=sys.stderr, flush=True)
         stack.callback(print, RESTORE_TITLE, end="", file=sys.stderr, flush=True)
         app.run()

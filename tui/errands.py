@@ -6,7 +6,7 @@ from typing import TypeVar
 from rich.text import Text
 from textual.app import App
 
-from runner.model.errors import AivpError
+from runner.api.faults import explain
 from tui.background import in_thread
 from tui.look import INFO, line
 
@@ -41,8 +41,8 @@ class Errands:
         async def errand() -> None:
             try:
                 self._app.call_later(then, await in_thread(call, writes=writes))
-            except (AivpError, OSError) as error:
-                self._app.call_later(otherwise or self.complain, str(error))
+            except Exception as error:
+                self._app.call_later(otherwise or self.complain, explain(error))
             finally:
                 self._under_way.remove(doing)
                 if not self._under_way:
@@ -52,7 +52,7 @@ class Errands:
         self._under_way.append(doing)
         self._timer.resume()
         self._on_progress()
-        self._app.run_worker(errand)
+        self._app.run_worker(errand())
 
     def complain(self, message: str) -> None:
         self._app.notify(message, severity="error", timeout=15)

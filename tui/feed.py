@@ -1,16 +1,20 @@
 """Reads the list of runs, and follows the store for changes."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import NamedTuple
 
 from runner.api import runs, setup
-from runner.model.run import Cost, Summary
+from runner.model.run import Cost, Run, Summary
 
 FIRST_DONE = 200  # older runs are read when the cursor gets to them
+POLL_SECONDS = 2  # a worker that dies writes nothing, so somebody has to look
+REST_SECONDS = 0.1  # between readings, however busy the store is
+SETTLE_SECONDS = 0.25  # the first keys come before the watcher's start
 
 
 class Listing(NamedTuple):
@@ -33,6 +37,13 @@ class Feed:
     matching: str = ""
     done: int | None = FIRST_DONE
 
+    @classmethod
+    def around(cls, cwd: Path, run: Run | None) -> "Feed":
+        """The runs of the repository that `run` belongs to, or else of the one at `cwd`."""
+        here = runs.locate(cwd)
+        elsewhere = run and Path(run.brief.repo) != (here and here.root) and Path(run.brief.repo).is_dir()
+        return cls(Path(run.brief.repo) if run and elsewhere else cwd)
+
     def read(self) -> Listing:
         place = runs.locate(self.cwd)
         repo = place.root if place else None
@@ -42,10 +53,27 @@ class Feed:
         return Listing(shown, more, active, runs.spent_today(repo), place, not place or setup.is_configured(self.cwd))
 
 
-def follow(on_change: Callable[[], object], stop: Event) -> None:
-    """Blocks until `stop` is set. Where the system has no watch to spare, the screen's slow poll still follows."""
-    from watchfiles import watch
+async def changes() -> AsyncGenerator[None, None]:
+    """Yields whenever the store may have changed."""
+    changed, stop, loop = asyncio.Event(), Event(), asyncio.get_running_loop()
 
-    with suppress(OSError):
-        for _ in watch(runs.signal_file(), watch_filter=None, debounce=100, step=40, stop_event=stop):
-            on_change()
+    def follow() -> None:
+        from watchfiles import watch
+
+        # With no watch to spare in the system, the poll still follows. The loop may close before the last change.
+        with suppress(OSError, RuntimeError):
+            for _ in watch(runs.signal_file(), watch_filter=None, debounce=100, step=40, stop_event=stop):
+                loop.call_soon_threadsafe(changed.set)
+
+    await asyncio.sleep(SETTLE_SECONDS)
+    Thread(target=follow).start()
+    try:
+        while True:
+            changed.clear()
+            yield
+            await asyncio.sleep(REST_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await changed.wait()
+    finally:
+        stop.set()

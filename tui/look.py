@@ -1,12 +1,14 @@
 """The shared vocabulary of the screen: colours, marks, figures, and text that stays literal."""
 
-from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from runner.model import words as wording
 from runner.model.risk import Risk
 from runner.model.run import Reason, State
-from tui.viewers.text import literal, spelled_out
+from runner.model.text import literal, spelled_out
 
 # Each theme maps these ANSI names to its own colours.
 GOOD, WARN, BAD, INFO, ACCENT, MUTED = "green", "yellow", "red", "blue", "magenta", "bright_black"
@@ -35,6 +37,7 @@ REASONS = {
     Reason.UNVERIFIED: ("?", WARN, "unverified"),
 }
 
+clock = wording.duration
 Part = str | Text | tuple[str, str | Style]
 
 
@@ -53,7 +56,8 @@ def text(*parts: Part, style: str | Style = "") -> Text:
 def line(*parts: Part, style: str | Style = "") -> Text:
     """The same on one line, cut with an ellipsis where it does not fit."""
     result = text(*parts, style=style)
-    result.plain = result.plain.replace("\n", " ").replace("\t", " ")
+    if not result.plain.isprintable():
+        result.plain = result.plain.replace("\n", " ").replace("\t", " ")
     result.no_wrap, result.overflow = True, "ellipsis"
     return result
 
@@ -63,6 +67,13 @@ def spread(left: Text, right: Text, width: int) -> Text:
     left = line(left)
     left.truncate(max(1, width - right.cell_len - bool(right)), overflow="ellipsis", pad=True)
     return line(left, " " * bool(right), right)
+
+
+def segments(words: Text, console: Console, width: int) -> list[Segment]:
+    """One line of exactly this width, ready to draw."""
+    fitted = line(words)
+    fitted.truncate(width, overflow="ellipsis", pad=True)
+    return list(fitted.render(console))
 
 
 def clip(words: str, lines: int, chars: int = 2000) -> str:
@@ -85,8 +96,12 @@ def key_hint(key: str, label: str, action: str = "") -> Text:
     return line((key, f"bold {INFO}"), " ", label, style=on_click(action) if action else "")
 
 
+def price_tag(price: str) -> Text:
+    return line("Expected: ", (price, f"bold {WARN}"))
+
+
 def rule(title: Text, width: int) -> Text:
-    return line(title, " ", ("─" * max(0, width - cell_len(title.plain) - 1), f"dim {MUTED}"))
+    return line(title, " ", ("─" * max(0, width - title.cell_len - 1), f"dim {MUTED}"))
 
 
 def meter(share: float, cells: int, style: str) -> Text:
@@ -102,24 +117,8 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def place(path: str, number: int | None) -> str:
-    return f"{path}:{number}" if number else path
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(int(max(0, seconds)), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
-
-
 def duration(seconds: float) -> str:
     return f"{max(0, seconds):.1f}s" if seconds < 60 else clock(seconds)
-
-
-def age(seconds: float) -> str:
-    for unit, size in (("d", 86400), ("h", 3600), ("m", 60)):
-        if seconds >= size:
-            return f"{int(seconds // size)}{unit}"
-    return "now"
 
 
 def tokens(number: int) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textual.app import App
 
-from runner.model.run import Summary
+from tui.feed import Listing
 from tui.look import REASONS, line
 
 SAVE_TITLE, RESTORE_TITLE = "\x1b[22;0t", "\x1b[23;0t"
@@ -22,7 +22,8 @@ class Alerts:
         self._title = ""
         self._known: set[object] | None = None
 
-    def update(self, name: str, active: list[Summary]) -> None:
+    def update(self, listing: Listing) -> None:
+        name, active = listing.place.name if listing.place else "", listing.active
         waiting = {(run.id, run.reasons[0]): run for run in active if run.reasons}
         title = f"{f'({len(waiting)}) ' if waiting else ''}AIVP {name}".strip()
         if title != self._title:

@@ -11,7 +11,7 @@ from runner.model.run import Run
 from tui import keys
 from tui.choices import Choice, retry
 from tui.dialogs.dialog import Dialog
-from tui.look import BAD, MUTED, WARN, key_hint, line, text
+from tui.look import BAD, MUTED, WARN, key_hint, line, price_tag, text
 from tui.pages.layout import boxed, marked, page, stack
 from tui.widgets.sheet import Sheet
 
@@ -46,7 +46,7 @@ class Confirm(Dialog):
         choice = retry(self._run, self.typed) if self._choice.typed == "note" else self._choice
         secret = "This change adds a credential. Once committed, it stays in the history."
         facts = stack(
-            marked("$", WARN, text((choice.price, "bold"))),
+            choice.price and price_tag(choice.price),
             marked("!", WARN, text(choice.caution, style=WARN)),
             marked("▲", BAD, text((secret, f"bold {BAD}"))) if choice.accepts_secret else None,
             text(choice.effect),

@@ -27,7 +27,7 @@ class Dialog(ModalScreen[bool]):
         }
         &.wide #frame { width: 110; }
         &.tall #frame { height: 100%; max-height: 48; }
-        #keys { dock: bottom; margin-top: 1; padding: 0 1 0 0; }
+        #keys { dock: bottom; margin-top: 1; }
         Input, TextArea { border: round $border-blurred; background: transparent; padding: 0 1; margin-right: 1; }
         Input:focus, TextArea:focus { border: round $primary; background-tint: transparent; }
     }

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Checkbox, Input, Label, TextArea
 
-from runner.model.errors import AivpError
+from runner.api.faults import explain
 from runner.model.plan import Order
 from tui import keys
 from tui.background import in_thread
@@ -104,7 +103,7 @@ class NewRun(Dialog):
         self._fix.display, self._dirty.disabled = self._verify.value, self._verify.value
         if (settings := self._settings) != self._asked:
             self._asked, self._previewed = settings, None
-            self.run_worker(partial(self._preview, settings, delay), exclusive=True)
+            self.run_worker(self._preview(settings, delay), exclusive=True)
 
     async def _preview(self, settings: Order, delay: float) -> None:
         def preview() -> Block:
@@ -118,9 +117,9 @@ class NewRun(Dialog):
         self._show(text(("Reading the repository and its configuration…", MUTED)))
         try:
             plan = await in_thread(preview)
-        except (AivpError, OSError) as error:
+        except Exception as error:
             self._problem, self._asked, self._start_wanted = "", None, False
-            self._show(_error(str(error)))
+            self._show(_error(explain(error)))
             return
         self._show(plan)
         self._previewed = settings

@@ -1,14 +1,24 @@
 """The three one-line bars: the header, the budget and the keys."""
 
 from rich.text import Text
+from textual.binding import Binding
 
-from runner.model.run import Cost, Run, Summary
-from tui.look import BAD, INFO, MUTED, WARN, clock, line, meter, spread, tokens
+from runner.model.run import Run
+from tui.choices import Choice
+from tui.feed import Listing
+from tui.keys import KeyNames
+from tui.look import BAD, INFO, MUTED, WARN, clip, clock, key_hint, line, meter, spread, tokens
 
 NEAR = 0.75  # the share of a limit from which it is marked
 
 
-def header(where: Text, summaries: list[Summary], spent: Cost, width: int) -> Text:
+def header(listing: Listing, progress: Text, key: KeyNames, width: int) -> Text:
+    place, summaries, spent = listing.place, listing.active, listing.spent
+    where = line((place.name, "bold"), (f" · {place.branch}", MUTED)) if place else line(("all repositories", MUTED))
+    if progress:
+        where = line(progress, "  ", where)
+    elif not listing.configured:
+        where = line(where, ("  no aivp.toml ", WARN), key_hint(key("init"), "set up", "app.init"))
     waiting = sum(bool(run.reasons) for run in summaries)
     running = sum(run.state.live for run in summaries)
     facts = []
@@ -58,6 +68,22 @@ def _money(run: Run) -> Text:
 
 def _urgency(share: float) -> str:
     return f"bold {BAD}" if share >= 1 else WARN if share >= NEAR else ""
+
+
+def hints(key: KeyNames, decisions: list[Choice], of_pane: list[Binding] | None, changed: bool) -> list[Text]:
+    """The decisions come first. `of_pane` holds the keys of a pane that has its own."""
+    found = [key_hint(key(each.key), clip(each.label, 1, 24), f"screen.decide({each.key!r})") for each in decisions]
+    if of_pane is not None:
+        distinct = {binding.action: binding for binding in of_pane}.values()
+        found += [key_hint(key.of(binding)[0], binding.description.lower()) for binding in distinct]
+        return [*found, key_hint(key("back"), "back", "screen.back")]
+    return [
+        *found,
+        *[key_hint(key("diff"), "diff", "screen.tab('diff')")] * changed,
+        key_hint(key("new"), "new", "app.new_run"),
+        key_hint(key("search"), "filter", "screen.search"),
+        key_hint(key("quit"), "quit", "app.quit"),
+    ]
 
 
 def footer(hints: list[Text], last: Text, width: int) -> Text:

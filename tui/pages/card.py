@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from runner.model.run import Reason, Role, Run, State
+from runner.model.words import QUESTIONS
 from tui.choices import Choice, waiting_asks
 from tui.keys import KeyNames
 from tui.look import (
@@ -20,9 +21,10 @@ from tui.look import (
     clock,
     count,
     exact,
-    key_hint,
     level,
     line,
+    on_click,
+    price_tag,
     spread,
     text,
 )
@@ -33,25 +35,12 @@ from tui.pages.plan import cautions, plan_table
 from tui.pages.review import has_critical_finding, votes_in_brief
 from tui.pages.risk import deletion_banner, risk_axes, warning_list
 
-QUESTIONS = {
-    Reason.COMMAND: "Allow this command, once?",
-    Reason.INTERRUPTED: "The worker stopped. Resume?",
-    Reason.ENVIRONMENT: "Something could not run. Mend it, then resume.",
-    Reason.SPEC_CONFLICT: "Which one is authoritative?",
-    Reason.BUDGET: "A limit was reached. Grant more?",
-    Reason.NO_CHANGE: "The agent changed nothing. Retry?",
-    Reason.GATES_FAILED: "The gates still fail. Retry, accept or reject?",
-    Reason.PAID_RETRY: "A reviewer wants this redone. Grant it?",
-    Reason.REVIEW_FAILED: "The review still fails. Retry, accept or reject?",
-    Reason.HIGH_RISK: "Approve this change, some of its files, or none?",
-    Reason.UNVERIFIED: "This change was not fully checked. Accept anyway?",
-}
+ROOMY = 70  # columns from which a card takes more air and explains its keys
 # The parts that answer each question stand above the keys. The other parts follow below them.
 EVIDENCE = {
     Reason.SPEC_CONFLICT: ["Gates"],
     Reason.BUDGET: ["Gates"],
     Reason.ENVIRONMENT: ["Output"],
-    Reason.NO_CHANGE: ["The writer says"],
     Reason.GATES_FAILED: ["Gates", "Output", "Diagnosis"],
     Reason.PAID_RETRY: ["Review"],
     Reason.REVIEW_FAILED: ["Review"],
@@ -80,16 +69,18 @@ def card(run: Run, choices: list[Choice], key: KeyNames, now: float) -> Renderab
     )
 
 
-def _title(run: Run, width: int) -> Text:
+def _title(run: Run, width: int) -> RenderableType:
     unsandboxed = "" if run.plan.sandboxed else "unsandboxed  "
-    return spread(line((run.brief.title, MUTED)), line((unsandboxed, f"bold {BAD}"), (run.id, MUTED)), width)
+    title = spread(line(run.brief.title), line((unsandboxed, f"bold {BAD}"), (run.id, MUTED)), width)
+    return Group(title, Text()) if width >= ROOMY else title
 
 
 def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNames, now: float) -> Block:
     reason = reasons[0]
     mark, style, _ = REASONS[reason]
     question = marked(mark, style, text((QUESTIONS[reason], f"bold {style}")))
-    sentence = text(clip(run.reasons[reason], 12))
+    # The warnings and the axes say all that this reason's sentence says.
+    sentence = None if reason is Reason.HIGH_RISK else text(clip(run.reasons[reason], 12))
     refusal = marked("✗", BAD, text(run.refusal, style=BAD))
     if reason is Reason.COMMAND and (asks := waiting_asks(run)):
         ask = asks[0]
@@ -103,7 +94,7 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
     if reason is Reason.SPEC_CONFLICT and run.conflict:
         return stack(question, text(clip(run.conflict.question, 6)), Quotes(run.conflict, key))
     price = choices[0].price if choices else ""
-    return stack(question, price and text(("Retry: ", MUTED), (price, "bold")), sentence, refusal)
+    return stack(question, price and price_tag(price), sentence, refusal)
 
 
 def _also(run: Run, reason: Reason) -> Block:
@@ -128,37 +119,30 @@ def _status(run: Run) -> Block:
 
 
 def _keys(run: Run, choices: list[Choice], key: KeyNames) -> Block:
-    rows = [
-        (key_hint(key(choice.key), choice.label[:28], f"screen.decide({choice.key!r})"), choice.price, choice.effect)
-        for choice in choices
-    ]
-    if Reason.HIGH_RISK in run.reasons and len(run.files) > 1 and any(choice.key == "approve" for choice in choices):
-        rows.insert(
-            1, (key_hint(key("diff"), "choose files", "screen.tab('diff')"), "", "Leave files out in the diff.")
-        )
-    if run.state is State.RUNNING:
-        rows.append((key_hint(key("logs"), "watch", "screen.tab('logs')"), "", "Follow the output as it comes."))
+    rows = [(each.key, each.label, f"decide({each.key!r})", each.price, each.effect) for each in choices]
+    if Reason.HIGH_RISK in run.reasons and len(run.files) > 1 and choices[0].key == "approve":
+        rows.insert(1, ("diff", "choose files", "tab('diff')", "", "Leave some out in the diff, then approve."))
+    if run.state is State.RUNNING and not run.reasons:
+        rows.insert(0, ("logs", "watch", "tab('logs')", "", "Follow the output as it comes."))
 
-    def table(width: int) -> RenderableType:
-        notes = [
-            text((price, WARN), (" · " * bool(price) + effect if width >= 70 else "", MUTED))
-            for _, price, effect in rows
-        ]
-        return grid(zip([hint for hint, _, _ in rows], notes, strict=True)) or ""
+    def table(width: int) -> Block:
+        return grid(
+            (
+                [line((f" {key(name)} ", f"bold reverse {INFO}"), " ", label, style=on_click(f"screen.{action}"))],
+                line((price, WARN), "  " * bool(price), (effect if width >= ROOMY else "", MUTED)),
+            )
+            for name, label, action, price, effect in rows
+        )
 
     return Fitted(table) if rows else None
 
 
 def _files(run: Run) -> Block:
     files, rest = first(run.files, 12)
-    rows = [
-        (
-            line((file.status[0].upper(), MUTED)),
-            line(("binary", MUTED)) if file.binary else line((f"+{file.added}", GOOD), " ", (f"−{file.removed}", BAD)),
-            text(" → ".join(file.names)),
-        )
-        for file in files
-    ]
+    rows = []
+    for file in files:
+        size = line(("binary", MUTED)) if file.binary else line((f"+{file.added}", GOOD), (f" −{file.removed}", BAD))
+        rows.append(([line((file.status[0].upper(), MUTED)), size], text(exact(" → ".join(file.names)))))
     return stack(grid(rows), rest)
 
 

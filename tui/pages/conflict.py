@@ -7,8 +7,9 @@ from rich.table import Column, Table
 
 from runner.model.run import Run
 from runner.model.verdict import TASK_SOURCE, Conflict, Side
+from runner.model.words import place
 from tui.keys import KeyNames
-from tui.look import ACCENT, INFO, MUTED, clip, line, place, text
+from tui.look import ACCENT, INFO, MUTED, clip, line, text
 from tui.pages.layout import Block, boxed, marked, stack
 
 FRAME = 4  # a box's borders and padding

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from runner.model.run import Run
 from runner.model.verdict import GateResult, GateStatus
-from tui.look import BAD, GOOD, MUTED, WARN, count, duration, line, text
+from tui.look import BAD, GOOD, MUTED, WARN, count, line, text
 from tui.pages.layout import Block, boxed, first, grid, stack
 
 MARKS = {
@@ -27,12 +27,13 @@ def gate_grid(run: Run) -> Block:
     if not names:
         return None
     titles = ["base", *(f"#{attempt.number + 1}" for attempt in attempts)]
-    rows = [[line(("attempt", MUTED)), *(line((title, MUTED)) for title in titles), Text()]]
+    verdict = text(("Each fix broke another gate." if _seesaw(run) else "", WARN))
+    rows = [([line((title, MUTED)) for title in ("attempt", *titles)], verdict)]
     for name in names:
         results = [results.get(name) for results in rounds]
         cells = [line(" ", MARKS[gate.status] if gate else ("·", MUTED)) for gate in results]
-        rows.append([line(name[:20]), *cells, _remark(results[0], results[-1])])
-    return stack(grid(rows), text(("Each fix broke another gate.", WARN)) if _seesaw(run) else None)
+        rows.append(([line(name[:20]), *cells], _remark(results[0], results[-1])))
+    return grid(rows)
 
 
 def _remark(base: GateResult | None, last: GateResult | None) -> Text:
@@ -44,7 +45,7 @@ def _remark(base: GateResult | None, last: GateResult | None) -> Text:
         return text(("passed only on a retry", WARN))
     if last.status in REMARKS:
         return text((REMARKS[last.status], MARKS[last.status][1]))
-    return line((count(last.tests, "test") if last.tests else duration(last.seconds), MUTED))
+    return line((count(last.tests, "test") if last.tests and last.status is GateStatus.PASSED else "", MUTED))
 
 
 def _failing(gates: list[GateResult] | None) -> list[GateResult]:

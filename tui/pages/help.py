@@ -1,6 +1,7 @@
 """The help page: every key as it is mapped now, with its name for `[tui.keys]`."""
 
 from rich.console import RenderableType
+from rich.text import Text
 from textual.binding import Binding
 
 from tui import keys
@@ -12,8 +13,8 @@ def pane_bindings() -> dict[str, list[Binding]]:
     from tui.viewers.diff import DiffPane
     from tui.viewers.logs import LogPane
 
-    panes = {"In the diff": DiffPane, "In the logs": LogPane}
-    return {title: [b for b in pane.BINDINGS if isinstance(b, Binding) and b.id] for title, pane in panes.items()}
+    panes = {"In the diff": DiffPane.BINDINGS, "In the logs": LogPane.BINDINGS}
+    return {title: [b for b in declared if isinstance(b, Binding) and b.id] for title, declared in panes.items()}
 
 
 def help_page(key: keys.KeyNames) -> RenderableType:
@@ -21,14 +22,11 @@ def help_page(key: keys.KeyNames) -> RenderableType:
     panes = {title: [b for b in group if b.id not in moves] for title, group in pane_bindings().items()}
     sections = []
     for title, group in {**keys.GROUPS, **panes}.items():
-        rows = [
-            (
-                line((" ".join(key.of(binding)).ljust(17), f"bold {INFO}")),
-                text(binding.tooltip or binding.description),
-                line((f"{binding.id:>16}", MUTED)),
-            )
-            for binding in group
-        ]
-        sections.append(section(title, grid(rows, wrap=1, gap=1)))
+        sections.append(section(title, grid(_row(binding, key) for binding in group)))
     advice = 'To change a key, give its name under [tui.keys] in your configuration, such as approve = "o".'
     return page(*sections, text((advice, MUTED)))
+
+
+def _row(binding: Binding, key: keys.KeyNames) -> tuple[list[Text], Text]:
+    labels = [line((" ".join(key.of(binding)).ljust(17), f"bold {INFO}")), line((f"{binding.id:16}", MUTED))]
+    return labels, text(binding.tooltip or binding.description)

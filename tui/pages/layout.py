@@ -7,10 +7,10 @@ from typing import TypeVar
 from rich import box
 from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.panel import Panel
-from rich.table import Column, Table
+from rich.segment import Segment
 from rich.text import Text
 
-from tui.look import MUTED, line, rule, text
+from tui.look import MUTED, line, rule, segments, text
 
 T = TypeVar("T")
 Block = RenderableType | None
@@ -20,10 +20,10 @@ Block = RenderableType | None
 class Fitted:
     """Something that depends on the width that it gets."""
 
-    make: Callable[[int], RenderableType]
+    make: Callable[[int], Block]
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield self.make(options.max_width)
+        yield self.make(options.max_width) or ""
 
 
 def stack(*blocks: Block) -> Block:
@@ -42,22 +42,34 @@ def section(title: str, *blocks: Block) -> Block:
     return body and Group(Fitted(lambda width: rule(line((title, "bold")), width)), body)
 
 
-def grid(rows: Iterable[Sequence[RenderableType]], *, gap: int = 2, wrap: int = -1) -> Block:
-    """Columns as wide as their content. Only the column `wrap` gives way."""
+@dataclass
+class Grid:
+    """Columns of one-line labels, and a last one that wraps. Rich's table takes four times as long to do this."""
+
+    rows: list[tuple[list[Text], RenderableType]]
+    gap: int
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        columns = zip(*(labels for labels, _ in self.rows), strict=True)
+        widths = [min(max(label.cell_len for label in column), options.max_width // 2) for column in columns]
+        indent = sum(widths) + self.gap * len(widths)
+        narrower = options.update_width(max(1, options.max_width - indent))
+        for labels, body in self.rows:
+            for label, width in zip(labels, widths, strict=True):
+                yield from segments(label, console, width)
+                yield Segment(" " * self.gap)
+            for number, row in enumerate(console.render_lines(body, narrower, pad=False) or [[]]):
+                yield from (Segment(" " * indent * bool(number)), *row, Segment.line())
+
+
+def grid(rows: Iterable[tuple[list[Text], RenderableType]], gap: int = 2) -> Block:
     rows = list(rows)
-    if not rows:
-        return None
-    columns = [Column(no_wrap=True) for _ in rows[0]]
-    columns[wrap] = Column(ratio=1, overflow="fold")
-    table = Table.grid(*columns, padding=(0, gap, 0, 0), expand=True)
-    for row in rows:
-        table.add_row(*row)
-    return table
+    return Grid(rows, gap) if rows else None
 
 
 def marked(mark: str, style: str, body: Block) -> Block:
     """A block that hangs from a mark."""
-    return body and grid([(line((mark, f"bold {style}")), body)], gap=1)
+    return body and grid([([line((mark, f"bold {style}"))], body)], gap=1)
 
 
 def boxed(body: RenderableType, style: str, title: Text | None = None, height: int | None = None) -> Panel:

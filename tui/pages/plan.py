@@ -34,7 +34,7 @@ def plan_table(brief: Brief, plan: Plan) -> Block:
         rows.append(("done when", text(clip("\n".join(brief.done_when), 10))))
     if brief.left_out:
         rows.append(("left out", text((_some(brief.left_out), WARN), (" (uncommitted)", MUTED))))
-    return grid((line((name, MUTED)), value) for name, value in rows)
+    return grid(([line((name, MUTED))], value) for name, value in rows)
 
 
 def _some(paths: list[str], limit: int = 12) -> str:

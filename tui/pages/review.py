@@ -3,9 +3,10 @@
 from rich.console import RenderableType
 from rich.text import Text
 
-from runner.model.run import Attempt, Call, Role, Run
-from runner.model.verdict import Finding, Review
-from tui.look import BAD, GOOD, INFO, MUTED, WARN, clip, level, line, place, text
+from runner.model.run import Attempt, Role, Run
+from runner.model.verdict import Finding
+from runner.model.words import place
+from tui.look import BAD, GOOD, INFO, MUTED, WARN, clip, level, line, text
 from tui.pages.layout import Block, first, marked, page, section, stack
 from tui.pages.risk import risk_axes
 
@@ -30,26 +31,15 @@ def review_page(run: Run) -> RenderableType:
     return page(text(("No review yet.", "bold")), text(f"The panel votes once the gates pass: {panel}.", style=MUTED))
 
 
-def _review(call: Call | None) -> Review | None:
-    return call.reply.review if call and call.reply else None
-
-
-def _outcome(run: Run, attempt: Attempt) -> tuple[bool | None, int, int]:
-    """Whether a majority of all seats passes it, if there is one; then the passes and the fails."""
-    votes = [review.passes for call in run.votes(attempt).values() if (review := _review(call))]
-    passes, fails = votes.count(True), votes.count(False)
-    return (passes > fails if max(passes, fails) * 2 > len(run.plan.seats) else None), passes, fails
-
-
 def tally(run: Run, attempt: Attempt) -> Text:
-    passed, passes, fails = _outcome(run, attempt)
-    if passed is None:
-        voting = any(call.reply is None for call in run.votes(attempt).values())
-        figures = f"  {passes} for, {fails} against, of {len(run.plan.seats)}"
-        return text(("The panel is voting" if voting else "No majority", f"bold {WARN}"), (figures, MUTED))
-    if passed:
-        return text((f"✓ The vote passes {passes}:{fails}", f"bold {GOOD}"))
-    return text((f"✗ The vote fails {fails}:{passes}", f"bold {BAD}"))
+    votes = run.tally(attempt)
+    if votes.passed:
+        return text((f"✓ The vote passes {votes.ayes}:{votes.noes}", f"bold {GOOD}"))
+    if votes.failed:
+        return text((f"✗ The vote fails {votes.noes}:{votes.ayes}", f"bold {BAD}"))
+    voting = any(call.reply is None for call in run.votes(attempt).values())
+    figures = f"  {votes.ayes} for, {votes.noes} against, of {votes.seats}"
+    return text(("The panel is voting" if voting else "No majority", f"bold {WARN}"), (figures, MUTED))
 
 
 def _seat(run: Run, attempt: Attempt, number: int, brief: bool = False) -> Block:
@@ -61,7 +51,7 @@ def _seat(run: Run, attempt: Attempt, number: int, brief: bool = False) -> Block
         return marked("?", WARN, text(who, ("no vote", WARN), "\n", clip(call.reply.problem, 4)))
     mark, style, word = ("✓", GOOD, "pass") if review.passes else ("✗", BAD, "fail")
     title = text(who, (word, style), (" · risk ", MUTED), level(review.risk))
-    if _outcome(run, attempt)[0] is (not review.passes):
+    if run.tally(attempt).failed if review.passes else run.tally(attempt).passed:
         title.append(" · outvoted, kept as a note", WARN)
     elif review.passes and review.verdict == "fail":
         title.append(" · minor findings buy no fix", MUTED)
@@ -78,9 +68,7 @@ def _seat(run: Run, attempt: Attempt, number: int, brief: bool = False) -> Block
 
 
 def _finding(run: Run, attempt: Attempt, finding: Finding, brief: bool) -> Block:
-    title = text(
-        (finding.severity, SEVERITIES[finding.severity]), "  ", (place(finding.file or "", finding.line), INFO)
-    )
+    title = text((finding.severity, SEVERITIES[finding.severity]), "  ", (place(finding.file, finding.line), INFO))
     if finding.miscited:
         title.append("  miscited: no such file or line", WARN)
     message = text(clip(finding.message, 3, 300) if brief else clip(finding.message, 30))
@@ -107,5 +95,4 @@ def votes_in_brief(run: Run) -> Block:
 
 
 def has_critical_finding(run: Run) -> bool:
-    reviews = map(_review, run.votes(run.attempt).values()) if run.attempt else []
-    return any(finding.severity == "critical" for review in reviews if review for finding in review.findings)
+    return any(finding.severity == "critical" for finding in run.tally(run.attempt).findings) if run.attempt else False

@@ -7,7 +7,8 @@ from rich.text import Text
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk, Signal
 from runner.model.run import Role, Run
-from tui.look import BAD, MUTED, RISK_STYLES, WARN, clip, level, line, meter, place, text
+from runner.model.words import place
+from tui.look import BAD, MUTED, RISK_STYLES, WARN, clip, level, line, meter, text
 from tui.pages.layout import Block, Fitted, boxed, first, grid, marked, stack
 
 
@@ -21,15 +22,15 @@ def risk_axes(run: Run) -> Block:
             signals = sorted((s for s in run.risk.signals if s.axis is axis), key=lambda s: -s.level.rank)
             worst = signals[0].level if signals else Risk.UNKNOWN
             bar = line(meter(worst.rank / 3, 3, RISK_STYLES[worst]), " ") if width >= 60 else ""
-            rows.append((line(axis.replace("_", " ")), line(bar, level(worst)), _who(signals)))
+            rows.append(([line(axis.replace("_", " ")), line(bar, level(worst))], _who(signals)))
         return grid(rows)
 
     judged = run.calls_on(run.attempt, Role.JUDGE) if run.attempt else []
     opinion = judged[-1].reply.summary if judged and judged[-1].reply else ""
     return stack(
-        Fitted(lambda width: table(width) or ""),
+        Fitted(table),
         marked("≠", WARN, text(run.risk.disagreement, style=WARN)),
-        text(("Judge: ", MUTED), clip(opinion, 4, 500)) if opinion else None,
+        text((f"Judge ({judged[-1].agent}): ", MUTED), clip(opinion, 4, 500)) if opinion else None,
     )
 
 
@@ -40,7 +41,7 @@ def _who(signals: list[Signal]) -> Text:
 
 
 def _speaker(signal: Signal) -> str:
-    return f"judge {signal.who}" if signal.source == "judge" else signal.who
+    return "judge" if signal.source == "judge" else signal.who
 
 
 def deletion_banner(warnings: Sequence[RuleWarning]) -> Block:

@@ -27,4 +27,4 @@ def welcome(key: KeyNames, *, in_repository: bool, configured: bool, filtered: b
         setup = "Write aivp.toml from the tests and agents found here. You see it first."
         steps.insert(0, (key_hint(key("init"), "set up", "app.init"), setup))
     title = "No runs yet." if configured else "This repository has no aivp.toml yet."
-    return page(text((title, "bold")), text(PROMISE), grid((hint, text((more, MUTED))) for hint, more in steps), DEMO)
+    return page(text((title, "bold")), text(PROMISE), grid(([hint], text((more, MUTED))) for hint, more in steps), DEMO)

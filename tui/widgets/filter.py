@@ -7,7 +7,7 @@ from tui import keys
 
 
 class Filter(Input):
-    BINDINGS = keys.bindings(Binding("enter,down", "screen.keep_filter", "keep"))
+    BINDINGS = keys.bindings(Binding("enter", "screen.keep_filter", "keep"))
 
     def __init__(self) -> None:
         super().__init__(placeholder="filter", select_on_focus=False)

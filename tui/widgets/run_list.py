@@ -12,9 +12,11 @@ from textual.strip import Strip
 
 from runner.model.risk import Risk
 from runner.model.run import Summary
+from runner.model.words import age
 from tui import keys
-from tui.look import BAD, INFO, MUTED, REASONS, STATES, WARN, age, level, line, rule, spread
-from tui.widgets.sheet import paint
+from tui.look import BAD, INFO, MUTED, REASONS, STATES, WARN, level, line, rule, segments, spread
+
+UNSANDBOXED = ("unsandboxed", BAD)
 
 
 class Entry(NamedTuple):
@@ -82,8 +84,12 @@ class RunList(ScrollView, can_focus=True):
     def on_resize(self) -> None:
         self._scroll_to_cursor()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._room, self._plain = self.scrollable_content_region.width, self.rich_style  # too slow for each line
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width, style = self.scrollable_content_region.width, self.rich_style
+        width, style = self._room, self._plain
         y += self.scroll_offset.y
         item = self._lines[y] if y < len(self._lines) else ""
         if not item:
@@ -97,7 +103,7 @@ class RunList(ScrollView, can_focus=True):
                 style += Style(bgcolor=cursor.bgcolor, bold=not item.second)
         else:
             words = line(" ", rule(item, width - 2) if isinstance(item, Text) else (item, MUTED))
-        return paint(self, words, width)[0].apply_style(style)
+        return Strip(segments(words, self.app.console, width), width).apply_style(style)
 
     async def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:
@@ -121,17 +127,18 @@ class RunList(ScrollView, can_focus=True):
 def _first_line(run: Summary, width: int) -> Text:
     mark, style, word = REASONS[run.reasons[0]] if run.reasons else STATES[run.state]
     if run.reasons:
-        note = line((age(time.time() - run.updated), MUTED))
+        note = line((age(waited) if (waited := time.time() - run.updated) >= 60 else "now", MUTED))
     elif run.state.live:
         note = line((run.activity[:12] or word, style))
     else:
         note = level(run.risk) if run.state.accepted and run.risk is not Risk.UNKNOWN else line((word, MUTED))
-    if not run.sandboxed:
-        note = line(("unsandboxed ", BAD), note)
+    if not (run.sandboxed or run.reasons):
+        note = line(UNSANDBOXED, " ", note) if width > 34 else line(UNSANDBOXED)
     return spread(line((mark, f"bold {style}"), " ", run.title), note, width)
 
 
 def _second_line(run: Summary) -> Text:
     _, style, word = REASONS[run.reasons[0]]
     more = [REASONS[reason][2] for reason in run.reasons[1:]] + [run.hint] * bool(run.hint)
-    return line("  ", (word, style), *((f" · {each}", MUTED) for each in more))
+    label = [] if run.sandboxed else [(" · ", MUTED), UNSANDBOXED]
+    return line("  ", (word, style), *label, *((f" · {each}", MUTED) for each in more))

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from rich.console import RenderableType
 from rich.text import Text
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.selection import Selection
 from textual.strip import Strip
 from textual.widget import Widget
 
 from tui import keys
+from tui.look import segments
 
 
 def paint(widget: Widget, renderable: RenderableType, width: int) -> list[Strip]:
@@ -28,6 +29,7 @@ class Sheet(ScrollView, can_focus=True):
         super().__init__(id=id)
         self._page = page
         self._width = 0
+        self._met_mouse = False  # only selecting needs each segment's offset, and those are slow to make
         self._strips: list[Strip] = []
 
     def show(self, page: RenderableType) -> None:
@@ -41,7 +43,7 @@ class Sheet(ScrollView, can_focus=True):
         return "\n".join(strip.text.rstrip() for strip in self._strips)
 
     def _fit(self, outer_width: int) -> None:
-        width = outer_width - 1  # the scroll bar's column, so that its coming and going changes nothing
+        width = outer_width - 2  # room for the scroll bar, so that its coming and going changes nothing
         if width > 0 and width != self._width:
             self._width = width
             self._take(paint(self, self._page, width))
@@ -54,8 +56,12 @@ class Sheet(ScrollView, can_focus=True):
         self._fit(width)
         return len(self._strips)
 
-    def render_line(self, y: int) -> Strip:
+    def render_lines(self, crop: Region) -> list[Strip]:
         self._fit(self.size.width)
+        self._plain = self.rich_style  # too slow for each line
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         strip = self._strips[y] if y < len(self._strips) else Strip([])
         if (selection := self.text_selection) and (span := selection.get_span(y)):
@@ -63,7 +69,13 @@ class Sheet(ScrollView, can_focus=True):
             end = strip.cell_length if span[1] == -1 else Text(strip.text[: span[1]]).cell_len
             marked = strip.crop(start, end).apply_style(self.app.console.get_style("reverse"))
             strip = Strip.join([strip.crop(0, start), marked, strip.crop(end)])
-        return strip.adjust_cell_length(self.size.width).apply_style(self.rich_style).apply_offsets(0, y)
+        strip = strip.adjust_cell_length(self._width + 2).apply_style(self._plain)
+        return strip.apply_offsets(0, y) if self._met_mouse else strip
+
+    def on_enter(self) -> None:
+        if not self._met_mouse:
+            self._met_mouse = True
+            self.refresh()
 
     def get_selection(self, selection: Selection) -> tuple[str, str]:
         return selection.extract(self.plain), "\n"
@@ -98,4 +110,4 @@ class Bar(Widget):
 
     def render_line(self, y: int) -> Strip:
         self._drawn = self._compose_line(self.size.width)
-        return paint(self, self._drawn, self.size.width)[0].apply_style(self.rich_style)
+        return Strip(segments(self._drawn, self.app.console, self.size.width)).apply_style(self.rich_style)

@@ -1,0 +1,93 @@
+"""Starting runs, and setting a repository up."""
+
+import os
+import shutil
+
+from runner.api import runs, start
+from runner.model.errors import AivpError
+from tests.screen.person import screen
+from tests.screen.shop import make_shop
+from tests.support.repos import make_repo, write
+
+
+async def test_a_task_typed_in_one_burst_runs_exactly_as_typed(tmp_path):
+    repo = make_shop(tmp_path, {"docs/price.md": "Prices are in yen.\n"})
+    write(repo, {"draft.txt": "mine"})
+    async with screen(repo) as person:
+        await person.sees("No runs yet")
+        await person.type(
+            "n", ["会員は1割引き [/x] qa"], "enter", ["２行目"], "tab", ["docs/price.md"], "tab", ["a; b"]
+        )
+        await person.sees("writes, judges", "reviews (careful)", "metered", "2 fixes", "draft.txt (uncommitted)")
+        assert not runs.summaries(repo)
+        await person.press("ctrl+s")
+        await person.sees("Finished by itself", "会員は1割引き [/x] qa")
+        brief = runs.get(person.open_run).brief
+    assert brief.task == "会員は1割引き [/x] qa\n２行目"
+    assert (set(brief.specs), brief.done_when) == ({"contract.md", "docs/price.md"}, ["a", "b"])
+
+
+async def test_uncommitted_work_is_verified_without_a_task(tmp_path):
+    repo = make_shop(tmp_path)
+    write(repo, {"price.py": "price = 5\n"})
+    async with screen(repo) as person:
+        await person.press("n")
+        await person.clicks("verify an existing change")
+        await person.sees("[x]")
+        await person.press("ctrl+s")
+        await person.sees("Finished by itself")
+        assert [call.role for call in runs.get(person.open_run).calls] == ["review", "judge"]
+
+
+async def test_the_task_outlives_backing_out_and_every_error(tmp_path, monkeypatch):
+    def refuse(order, cwd):
+        raise AivpError("The disk [b is full.")
+
+    monkeypatch.setattr(start, "start", refuse)
+    async with screen(make_shop(tmp_path)) as person:
+        await person.press("n", "ctrl+s")
+        await person.sees("Type the task first")
+        await person.type(["My long task"], "escape", "n", "tab", "tab", "tab", ["nowhere"], "ctrl+s")
+        await person.sees("My long task", "✗")
+        await person.type("ctrl+u", "ctrl+s")
+        await person.sees("My long task", "The disk [b is full.")
+
+
+async def test_a_git_that_does_not_answer_holds_nothing_up(recorded, tmp_path, monkeypatch):
+    gate = tmp_path / "gate"
+    gate.touch()
+    write(
+        tmp_path, {"bin/git": f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.1; done\nexec {shutil.which("git")} "$@"\n'}
+    )
+    (tmp_path / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
+    try:
+        async with screen(recorded) as person:
+            await person.type("n", ["Slow"], "ctrl+s")
+            await person.sees("Reading the repository")
+            await person.press("escape", "j", "a", "y")
+            await person.sees("Approve…")
+            await person.press("j")
+            await person.sees("LARGE DELETION")
+    finally:
+        gate.unlink()
+
+
+async def test_a_repository_without_configuration_is_offered_one(tmp_path):
+    repo = make_repo(tmp_path / "plain", {"Makefile": "test:\n\ttrue\n"})
+    async with screen(repo) as person:
+        await person.sees("no aivp.toml yet")
+        await person.press("I")
+        await person.sees("Write aivp.toml?", "make test")
+        assert not (repo / "aivp.toml").exists()
+        await person.press("y")
+        await person.sees("No runs yet")
+    assert "make test" in (repo / "aivp.toml").read_text()
+
+
+async def test_a_folder_that_is_no_repository_says_what_to_do(tmp_path):
+    async with screen(tmp_path) as person:
+        await person.press("a", "d", "j", "G", "e", "S")
+        await person.sees("No runs yet")
+        await person.press("escape")
+        await person.sees("not in a git repository", "aivp-tui --demo")
