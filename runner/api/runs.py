@@ -10,12 +10,12 @@ from pathlib import Path
 
 from msgspec import Struct, ValidationError, convert
 
+from runner.atomic import write_whole
 from runner.config import files
 from runner.engine import custody, journal, patches
 from runner.engine.patches import Diff as Diff
 from runner.model.errors import AivpError
 from runner.model.run import Cost, Run, Summary
-from runner.store.files import write_whole
 
 FOLLOW_SECONDS = 0.02
 
@@ -67,7 +67,7 @@ def outlines(listed: list[Summary]) -> bytes:
 def get(ref: str) -> Run:
     store = journal.store()
     run = store.load(store.resolve(ref))
-    return store.load(run.id) if run.state.live and custody.recover(run.id) else run
+    return store.load(run.id) if custody.is_in_motion(run) and custody.recover(run.id) else run
 
 
 def follow(ref: str) -> Iterator[Run]:

@@ -24,7 +24,8 @@ def cache_home() -> Path:
 
 
 def user_file() -> Path:
-    return _folders().user_config_path / FILE_NAME
+    given = os.environ.get("AIVP_CONFIG")
+    return Path(given).expanduser().absolute() if given else _folders().user_config_path / FILE_NAME
 
 
 def _folders() -> "PlatformDirs":

@@ -20,9 +20,7 @@ from runner.policy import budget, claims
 
 
 def prompt_for(site: Site, run: Run, order: CallOrder, agent: Agent) -> Prompt:
-    tree = site.tree(run)
-    patch = patches.diff_between(run, None, tree).patch.read_bytes().decode() if run.attempt else ""
-    grant = budget.open_grant(run)
+    tree, grant = site.tree(run), budget.open_grant(run)
     if order.repeats is not None:
         # The cause of the write lies before the call that was lost, not in the half-done work that it left.
         lost = run.calls[order.repeats]
@@ -37,7 +35,7 @@ def prompt_for(site: Site, run: Run, order: CallOrder, agent: Agent) -> Prompt:
         instructions=site.sources.instructions,
         persona=persona,
         persona_prompt=own.prompt if own else None,
-        patch=patch,
+        patch=patches.diff_between(run, None, run.tree).patch.read_bytes().decode() if run.tree else "",
         paths=site.vault.paths(tree) if text_only else [],
         read=lambda path: site.text(tree, path),
         chars=agent.prompt_chars,

@@ -13,6 +13,7 @@ from runner.model.run import Run
 
 WORKER = "runner.engine.worker"
 GRACE_SECONDS = 10
+UNSETTLED = "touching-checkout"  # a file in the run's folder, for as long as an apply or an undo is under way
 
 
 @contextmanager
@@ -64,10 +65,14 @@ def stop_worker(run_id: str) -> Run:
     return journal.store().load(run_id)
 
 
+def is_in_motion(run: Run) -> bool:
+    return run.state.live or (run.state.accepted and (journal.store().folder(run.id) / UNSETTLED).exists())
+
+
 def recover(run_id: str, seconds: float = 0) -> bool:
-    """Bring a run to rest if its worker is gone. False if it has one."""
+    """Bring a run to rest if whoever was working on it is gone. False if they are still there."""
     with suppress(locks.Busy), locks.held(journal.store().folder(run_id), seconds):
-        if (run := journal.store().load(run_id)).state.live:
+        if is_in_motion(run := journal.store().load(run_id)):
             from runner.engine.salvage import wind_up
 
             wind_up(run)

@@ -86,10 +86,10 @@ def _policy(repo: Repository, judged_from: str | None) -> Config:
 
 def _subject(repo: Repository, commits: str | None) -> tuple[str, str]:
     if commits is None:
-        base = repo.resolve()
-        if not repo.uncommitted():
+        base, head = repo.resolve(), repo.commit_uncommitted()
+        if base == head:
             raise AivpError("There is no uncommitted work to verify. To verify commits, name them: BASE..HEAD.")
-        return base, repo.commit_uncommitted()
+        return base, head
     base, head = repo.resolve_range(commits if ".." in commits else f"{commits}..HEAD")
     if base == head:
         raise AivpError(f"{commits} holds no commits, so there is nothing to verify.")

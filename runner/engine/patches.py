@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, json
 
+from runner.atomic import write_whole
 from runner.engine import journal
 from runner.model.change import FileChange
 from runner.model.run import Run
-from runner.store.files import write_whole
 
 if TYPE_CHECKING:
     from runner.engine.site import Site

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from runner.engine import journal
+from runner.engine import applying, journal
 from runner.engine.site import Site
 from runner.engine.snapshots import snapshot
 from runner.model.errors import AivpError
@@ -16,6 +16,9 @@ def wind_up(run: Run, ending: Event | None = None) -> None:
     """The caller holds the run's lock."""
     site = Site(run)
     end_survivors(site.folder)
+    if not run.state.live:
+        applying.settle(site)
+        return
     ending = ending or WorkerEnded(_last_sign_of_life(site, run))
     kept: list[Event] = []
     if (writer := last_writer(run)) and not writer.kept:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
+from runner.atomic import write_whole
 from runner.config.schema import Config
 from runner.engine import journal
 from runner.engine.gates.keeper import GateKeeper
@@ -14,7 +15,6 @@ from runner.git.vault import Vault
 from runner.model.run import Run
 from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
-from runner.store.files import write_whole
 
 
 class Sources(Struct, frozen=True):
@@ -70,11 +70,8 @@ class Site:
 
     def ensure_workspace(self, run: Run) -> None:
         """Make the workspace, unless a whole one is there. It may hold work that no snapshot has yet."""
-        whole = self.folder / "workspace.whole"
-        if not (whole.exists() and self.workspace.is_dir()):
-            whole.unlink(missing_ok=True)
+        if not self.vault.has_checkout(self.workspace):
             self.vault.checkout(self.workspace, self.tree(run))
-            whole.touch()
 
 
 def freeze(folder: Path, config: Config, sources: Sources | None = None) -> None:

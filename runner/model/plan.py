@@ -62,7 +62,7 @@ class Plan(Struct, frozen=True):
     @property
     def cautions(self) -> list[str]:
         """What makes a run weaker than it could be."""
-        unguarded = [name for name, agent in self.agents.items() if not agent.guarded and agent.kind != "chat"]
+        unguarded = [name for name, agent in self.agents.items() if not agent.guarded]
         applies = {
             "The sandbox is off: agents and gates run unconfined.": not self.sandboxed,
             "No gate is configured, so the run cannot finish by itself. `aivp init` finds your tests.": not self.gates,

@@ -82,5 +82,5 @@ def high_risk(run: Run) -> str:
     if level.rank < run.plan.escalate_at.rank:
         return ""
     signals = [signal for signal in run.risk.signals if signal.level is level]
-    who = some(list(dict.fromkeys(s.who if s.source == "rules" else f"the {s.source}" for s in signals)))
+    who = " and ".join(dict.fromkeys(s.who if s.source == "rules" else f"the {s.source}" for s in signals))
     return f"Rated {level} by {who}. {signals[0].note}".strip()

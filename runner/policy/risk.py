@@ -1,5 +1,6 @@
 """Combines what the rules, the panel and the judge say of risk. Any of them can raise it; none can lower it."""
 
+from runner.model.change import RuleWarning
 from runner.model.risk import Assessment, Axis, Risk, Signal
 from runner.model.run import Attempt, Run
 from runner.policy import panel
@@ -9,7 +10,7 @@ def assess(run: Run) -> Assessment:
     attempt = run.attempt
     if attempt is None:
         return Assessment()
-    rules = [Signal(w.axis, w.level, "rules", w.rule, f"{w.path}: {w.message}".lstrip(": ")) for w in attempt.warnings]
+    rules = [Signal(w.axis, w.level, "rules", w.rule, _note(w)) for w in attempt.warnings]
     reviewers, judge = _panel_signals(run, attempt), _judge_signals(run, attempt)
     signals = [*rules, *reviewers, *judge]
     level = highest(signals)
@@ -21,6 +22,10 @@ def assess(run: Run) -> Assessment:
 
 def highest(signals: list[Signal]) -> Risk:
     return max((signal.level for signal in signals), key=lambda level: level.rank, default=Risk.UNKNOWN)
+
+
+def _note(warning: RuleWarning) -> str:
+    return warning.message if warning.path in warning.message else f"{warning.path}: {warning.message}"
 
 
 def _panel_signals(run: Run, attempt: Attempt) -> list[Signal]:

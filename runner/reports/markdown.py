@@ -99,7 +99,8 @@ def _review(run: Run) -> Iterator[str]:
         yield f"{who}: **{'pass' if reply.review.passes else 'fail'}**. {escaped(reply.summary)}"
         for finding in reply.review.findings:
             marks = "".join(f" *({mark})*" for mark in run.attempt.marks(finding))
-            yield f"  - {finding.severity}, {_code(place(finding.file, finding.line))}: {escaped(finding.message)}{marks}"
+            where = _code(place(finding.file, finding.line))
+            yield f"  - {finding.severity}, {where}: {escaped(finding.message)}{marks}"
 
 
 def _axes(run: Run) -> Iterator[list[str]]:

@@ -1,4 +1,4 @@
-"""Writes the files beside the database."""
+"""Writes a file whole or not at all."""
 
 import os
 import threading
