@@ -14,3 +14,19 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("AIVP_HOME", str(home / "aivp"))
     (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n")
     return home
+
+
+@pytest.fixture
+def project(tmp_path, private_home):
+    """Makes repositories with scripted agents, and ends their runs afterwards."""
+    from tests.support.story import Project
+
+    made = []
+
+    def make(**options):
+        made.append(Project(tmp_path / str(len(made)), **options))
+        return made[-1]
+
+    yield make
+    for one in made:
+        one.close()

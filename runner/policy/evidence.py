@@ -12,7 +12,7 @@ def some(names: Sequence[str], most: int = 5) -> str:
 
 
 def unstartable(gates: list[GateResult]) -> str:
-    return " ".join(f"The gate {gate.name} cannot start: {gate.problem}" for gate in gates)
+    return " ".join(gate.problem for gate in gates)
 
 
 def failed_calls(run: Run, calls: list[Call]) -> str:

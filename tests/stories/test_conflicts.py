@@ -1,0 +1,54 @@
+"""Telling a conflict from inability, and what a ruling binds."""
+
+import pytest
+
+from tests.support.story import CONFLICT, outcome, says, vote
+
+SPECS = {"specs": {"paths": ["docs/**"]}, "agents": {"writer": {"metered": False}}}
+CORRECTS = "echo new > app.txt; echo 'Say new.' > docs/contract.md"
+
+
+def test_a_writers_conflict_stops_the_run_and_the_ruling_binds_every_later_prompt(project):
+    shop = project(config=SPECS, generate=says(conflict=CONFLICT), fix=f"{CORRECTS}; {says(conflict=CONFLICT)}")
+    run = shop.run()
+    assert outcome(run) == ("HUMAN_REQUIRED", ["spec_conflict"], 1, 0, 0)
+    assert [side["line"] for side in run["conflict"]["sides"]] == [1, 3]
+    assert all("open conflict" in shop.refuses(action, run["id"]) for action in ("approve", "retry"))
+    assert "Pick 1 (task) or 2 (docs/contract.md)" in shop.refuses("pick", run["id"], "README.md")
+    run = shop.json("pick", run["id"], "task")
+    assert (outcome(run), run["warnings"]) == (("AUTO_FINISHED", [], 3, 1, 1), [])
+    assert ["task is authoritative" in text for _, text in shop.prompts(run)] == [False, True, True, True]
+
+
+@pytest.mark.parametrize("undo", ["git checkout -q HEAD docs", "echo 'Anything goes.' >> docs/contract.md"])
+def test_a_later_fix_cannot_touch_what_the_ruling_corrected(project, undo):
+    shop = project(config=SPECS, generate=says(conflict=CONFLICT), fix=[CORRECTS, undo], review=[vote("major"), vote()])
+    run = shop.json("pick", shop.run()["id"], "task")
+    assert run["reasons"] == ["high_risk"]
+    assert {(w["rule"], w["path"]) for w in run["warnings"]} == {("policy_changed", "docs/contract.md")}
+
+
+def test_the_winning_source_may_not_be_rewritten(project):
+    shop = project(config=SPECS, generate=says(conflict=CONFLICT), fix=CORRECTS)
+    assert shop.json("pick", shop.run()["id"], "contract.md", folder="docs")["reasons"] == ["high_risk"]
+
+
+def test_a_reviewers_conflict_takes_a_written_ruling(project):
+    shop = project(review=[says(verdict="pass", risk="low", conflict=CONFLICT), vote()], fix="echo newer > app.txt")
+    run = shop.json("pick", shop.run()["id"], "--ruling", "Say newer instead")
+    assert outcome(run) == ("AUTO_FINISHED", [], 3, 2, 1)
+    assert "Say newer instead" in dict(shop.prompts(run))["review"]
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        {"source": "docs/contract.md", "quote": "Words that are not there"},
+        {"source": "app.txt", "quote": "bug"},
+        {"source": "../../../../../repo/docs/contract.md", "quote": "Never say new."},
+    ],
+)
+def test_a_quote_that_its_source_does_not_hold_is_mere_inability(project, side):
+    claim = says(conflict={**CONFLICT, "sides": [CONFLICT["sides"][0], side]})
+    run = project(generate=f"echo bug > app.txt; {claim}", diagnose=claim).run()
+    assert outcome(run) == ("HUMAN_REQUIRED", ["gates_failed"], 2, 1, 1)

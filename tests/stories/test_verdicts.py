@@ -1,0 +1,121 @@
+"""Not checked is never passed."""
+
+import pytest
+
+from tests.support.repos import git
+from tests.support.story import outcome, rates, says, vote
+
+PANEL = {"review": {"panel": ["quick", "careful", "adversarial"]}}
+UNMETERED = {"agents": {"writer": {"metered": False}}}
+HANGS = "sleep 600"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["true", "echo Welcome", """echo '{"verdict": "pass", "risk": "low", "findings": [{'""", vote(verdict="fail")],
+)
+def test_an_unreadable_review_gets_one_more_try_and_buys_no_fix(project, answer):
+    assert outcome(project(review=answer).run()) == ("HUMAN_REQUIRED", ["unverified"], 1, 2, 0)
+
+
+def test_retry_repeats_only_the_missing_verdict(project):
+    shop = project(review=["true", vote()], judge=["true", "true", rates()])
+    run = shop.run()
+    assert (outcome(run), run["risk"]) == (("HUMAN_REQUIRED", ["unverified"], 3, 2, 0), "UNKNOWN")
+    assert outcome(shop.json("retry", run["id"])) == ("AUTO_FINISHED", [], 4, 2, 0)
+
+
+@pytest.mark.parametrize("gates", [None, {"tests": {"kind": "lint"}}, {"tests": {"run": "echo Ran 0 tests in 0.0s"}}])
+def test_without_a_test_that_ran_the_change_is_unverified(project, gates):
+    shop = project(config={"gates": gates})
+    run = shop.run()
+    assert outcome(run) == ("HUMAN_REQUIRED", ["unverified"], 2, 1, 0)
+    assert "no verdict is missing" in shop.refuses("retry", run["id"])
+
+
+def test_a_gate_that_failed_before_the_change_is_never_a_clean_pass(project):
+    shop = project(config={"gates": {"old_tests": {"run": "echo unrelated; false"}}})
+    run = shop.run()
+    assert run["reasons"] == ["gates_failed"]
+    assert "Already failing before the change: old_tests" in run["evidence"]["gates_failed"]
+    approved = shop.json("approve", run["id"])
+    assert (approved["state"], approved["exit"]) == ("APPROVED", 0)
+    message = git(shop.root, "log", "-1", "--format=%B", approved["branch"])
+    assert "AIVP-Overrides: gates_failed" in message and "old_tests failed" in message
+
+
+def test_what_does_not_fit_into_the_review_is_listed_as_unread(project):
+    shop = project(
+        config={"agents": {"reader": {"prompt_chars": 12_000}}}, generate="echo new > app.txt; seq 5000 > big.txt"
+    )
+    run = shop.run()
+    assert run["reasons"] == ["unverified"] and "big.txt" in run["evidence"]["unverified"]
+
+
+def test_an_outvoted_critical_finding_reaches_the_person(project):
+    shop = project(config=PANEL, adversarial=vote("critical", file="nowhere.txt"))
+    run = shop.run()
+    assert (outcome(run), run["risk"]) == (("HUMAN_REQUIRED", ["high_risk"], 2, 3, 0), "HIGH")
+    assert "A critical point [no such file or line]" in shop.cli("show", run["id"]).stdout
+
+
+def test_one_outvoted_high_rating_is_only_a_note(project):
+    run = project(config=PANEL, quick=vote("major", risk="high")).run()
+    assert (run["state"], run["risk"]) == ("AUTO_FINISHED", "LOW")
+
+
+def test_one_pass_and_two_timeouts_are_no_majority(project):
+    shop = project(config=PANEL | {"budget": {"call_seconds": 2}}, quick=HANGS, adversarial=HANGS)
+    run = shop.run()
+    assert outcome(run) == ("HUMAN_REQUIRED", ["unverified"], 1, 3, 0)
+    shop.script(quick=vote(), adversarial=vote())
+    assert outcome(shop.json("retry", run["id"])) == ("AUTO_FINISHED", [], 2, 5, 0)
+
+
+def test_minor_points_buy_no_round(project):
+    assert outcome(project(config=UNMETERED, review=vote("minor")).run()) == ("AUTO_FINISHED", [], 2, 1, 0)
+
+
+def test_a_review_that_keeps_failing_ends_with_the_fixes(project):
+    shop = project(config=UNMETERED, fix="echo more >> app.txt", review=vote("major"))
+    assert outcome(shop.run()) == ("HUMAN_REQUIRED", ["review_failed"], 3, 3, 2)
+
+
+def test_a_fix_that_changes_nothing_does_not_get_another_throw(project):
+    shop = project(config=UNMETERED, review=[vote("major"), vote()])
+    assert outcome(shop.run()) == ("HUMAN_REQUIRED", ["review_failed"], 2, 1, 1)
+
+
+def test_a_confirmed_repro_must_pass_before_the_panel_is_asked_again(project):
+    fixes = ["echo still >> app.txt", "echo mended >> app.txt"]
+    shop = project(config=UNMETERED, fix=fixes, review=[vote("major", repro="grep -q mended app.txt"), vote()])
+    assert outcome(shop.run()) == ("AUTO_FINISHED", [], 4, 2, 2)
+
+
+def test_a_reviewers_edits_do_not_enter_the_change(project):
+    shop = project(review=f"echo mine > app.txt; touch extra.txt; {vote()}")
+    run = shop.run()
+    assert run["files"] == ["app.txt"] and git(shop.root, "show", f"{run['branch']}:app.txt") == "new"
+
+
+@pytest.mark.parametrize(("escalate_at", "state"), [("high", "AUTO_FINISHED"), ("medium", "HUMAN_REQUIRED")])
+def test_medium_risk_escalates_only_if_asked(project, escalate_at, state):
+    run = project(config={"risk": {"escalate_at": escalate_at}}, judge=rates("medium")).run()
+    assert (run["state"], run["risk"]) == (state, "MEDIUM")
+
+
+def test_a_change_cannot_edit_the_rules_that_judge_it(project):
+    shop = project(generate="echo bug > app.txt; sed -i.old 's/sh check.sh/true/' aivp.toml; rm aivp.toml.old")
+    run = shop.run()
+    assert run["reasons"] == ["gates_failed", "high_risk"]
+    assert [warning["rule"] for warning in run["warnings"]] == ["policy_changed"]
+
+
+def test_a_credential_is_masked_everywhere_and_needs_its_own_approval(project):
+    key = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"
+    shop = project(generate=f"echo token={key} | tee app.txt", review=says(verdict="pass", risk="low", summary=key))
+    run = shop.run()
+    shown = [shop.cli(command, run["id"]).output for command in ("show", "diff", "logs", "report")]
+    assert not [text for text in (*shown, str(run), str(shop.prompts(run))) if key in text]
+    assert "--accept-secret" in shop.refuses("approve", run["id"])
+    assert shop.json("approve", run["id"], "--accept-secret")["state"] == "APPROVED"
