@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from runner.model.change import FileChange
 from tui.viewers import syntax
 from tui.viewers.change import HEADING, Change
-from tui.viewers.logfile import PIECE, SPAN, LogFile
+from tui.viewers.logfile import PIECE, LogFile
 from tui.viewers.patch import Hunk, Patch
 from tui.viewers.text import literal, spelled_out
 from tui.viewers.words import changed_words, counterpart
@@ -41,7 +41,12 @@ def test_a_log_has_the_same_bounded_lines_from_either_end(runs):
     places = list(log.walk(0))
     assert places == list(log.walk(log.at(1), backwards=True))[::-1]
     assert "".join(map(log.raw, places)) == text
-    assert all(len(log.raw(place).encode()) <= SPAN for place in places)
+    assert all(len(log.raw(place).encode()) <= 2 * PIECE + 3 for place in places)
+
+
+def test_thousands_of_progress_updates_are_one_line():
+    log = LogFile(partial(BytesIO, b"start\n" + b"".join(b"\rfetched %d" % n for n in range(5001)) + b"\ndone"))
+    assert [log.text(place) for place in log.walk(0)] == ["start\n", "fetched 5000\n", "done"]
 
 
 def test_a_word_is_found_across_the_cut_in_a_long_line():

@@ -68,7 +68,7 @@ class DiffView(Pager[Place]):
         lines, signs = self.change.beside(place), self.change.hunk(place).signs
         half = max((width - 1) // 2, 1)
         left = [] if signs[place.line] == "+" else self._line(place, (True,), half)
-        right = [] if signs[lines[-1].line] == "-" else self._line(lines[-1], (False,), width - 1 - half)
+        right = [] if signs[lines[-1].line] == "-" else self._line(lines[-1], (False,), half)
         divider = Strip([Segment("│", self.palette.muted)])
         return [Strip.join((old, divider, new)) for old, new in zip_longest(left, right, fillvalue=Strip.blank(half))]
 

@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 
 from runner.model.run import Run
 from tui.look import count
-from tui.viewers.change import HEADING, TOP, Change, Place
+from tui.viewers.change import HEADING, TOP, Change
 from tui.viewers.diff_reader import DiffReader
 from tui.viewers.diff_view import DiffView
 from tui.viewers.notes import Note, notes_on
@@ -48,9 +48,13 @@ class FlaggedHunks(DiffReader):
         yield from (self.status, self.view)
 
     def describe(self) -> list[str]:
-        place: Place | None = self.view.cursor
+        place = self.view.cursor
         path = spelled_out(self.change.files[place.file].path) if self.change and place else ""
-        return [count(len(self._run.warnings), "warning"), path]
+        rules = ", ".join(dict.fromkeys(warning.rule for warning in self._run.warnings))
+        return [f"{count(len(self._run.warnings), 'warning')}: {rules}", path]
+
+    def action_move(self, rows: int) -> None:
+        self.view.move(rows, scroll=True)
 
     def on_mount(self) -> None:
         self._load()

@@ -60,8 +60,9 @@ def note_rows(note: Note, width: int, palette: Palette, cite: bool = False) -> l
     where = f" at {spelled_out(note.path)}{f':{note.line}' if note.line else ''}" if cite and note.path else ""
     text = Text.assemble((literal(f"{SYMBOLS[note.tone]} {note.title}{where}: "), ink + Style(bold=True)))
     text.append(literal(note.text))
-    if any(name not in note.text for name in note.names):
-        text.append("\n" + literal(note.gone))
+    said = {word.strip(",.") for word in note.text.split()}
+    if unsaid := [name for name in note.names if name not in said]:
+        text.append(literal(f"\n{'Gone' if len(unsaid) == len(note.names) else 'Also gone'}: {', '.join(unsaid)}"))
     text.expand_tabs()
     paper = palette.alarm if note.tone == "deletion" else palette.note
     return [rows.fill(Strip([Segment("┃ ", ink), *row]), width, paper) for row in rows.wrap(text, width - 2)]

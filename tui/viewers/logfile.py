@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable, Iterator
 from io import SEEK_END
+from itertools import takewhile
 from typing import BinaryIO
 
 from tui.viewers.document import Document
 from tui.viewers.text import COLOUR_CODE, literal
 
 PIECE = 4096  # a longer line is cut at the multiples of this, which can be found from either side
-SPAN = 2 * PIECE + 4  # no line is longer
-BATCH = 256 * 1024
-_CUT_CHARACTER = re.compile(rb"[\x80-\xbf]{0,3}")
+PROGRESS_PIECE = 32 * PIECE  # the same for a line that keeps overwriting itself
+BATCH = 2 * PROGRESS_PIECE
 
 
 class LogFile(Document[int]):
@@ -62,8 +62,6 @@ class LogFile(Document[int]):
         while edge > 0 if backwards else edge < self.size:
             far = max(edge - BATCH, 0) if backwards else edge + BATCH
             far = self._start_of(far) if far < self.size else self.size
-            if far == edge:  # the file was removed meanwhile
-                return
             yield from self._search_between(pattern, min(edge, far), max(edge, far), backwards)
             yield None
             edge = far
@@ -91,27 +89,29 @@ class LogFile(Document[int]):
     def _decode(self, start: int, end: int) -> str:
         return self._read(start, end).decode(errors="replace")
 
-    def _cut(self, multiple: int) -> int:
-        """Where a long line is cut: at a multiple of PIECE, moved on to the start of a character."""
-        rest = _CUT_CHARACTER.match(self._read(multiple, multiple + 3))
-        return multiple + (rest.end() if rest else 0)
+    def _cut(self, multiple: int) -> int | None:
+        """Where a line is cut at this multiple of PIECE, moved on to the start of a character; None if none is."""
+        around = self._read(multiple - PIECE, multiple + 3)
+        if b"\n" in around[:PIECE] or (b"\r" in around[:PIECE] and multiple % PROGRESS_PIECE):
+            return None
+        return multiple + len(list(takewhile(lambda byte: 0x80 <= byte < 0xC0, around[PIECE:])))
 
     def _start_of(self, offset: int) -> int:
-        multiple = offset - offset % PIECE
-        if multiple and self._cut(multiple) > offset:
-            multiple -= PIECE
-        floor = max(multiple - PIECE, 0)
-        if (newline := self._read(floor, offset).rfind(b"\n")) >= 0:
-            return floor + newline + 1
-        return self._cut(multiple) if multiple else 0
+        for multiple in range(offset - offset % PIECE, -1, -PIECE):
+            if (newline := self._read(multiple, min(multiple + PIECE, offset)).rfind(b"\n")) >= 0:
+                return multiple + newline + 1
+            if multiple and (cut := self._cut(multiple)) and cut <= offset:
+                return cut
+        return 0
 
     def _end_of(self, start: int) -> int:
-        ahead = self._read(start, start + SPAN)
-        end = start + (ahead.find(b"\n") + 1 or len(ahead))
-        for multiple in range(start - start % PIECE + PIECE, end, PIECE):
-            if (cut := self._cut(multiple)) < end and self._start_of(cut) == cut:
+        for multiple in range(start - start % PIECE + PIECE, self.size + PIECE, PIECE):
+            floor = max(multiple - PIECE, start)
+            if (newline := self._read(floor, multiple).find(b"\n")) >= 0:
+                return floor + newline + 1
+            if multiple < self.size and (cut := self._cut(multiple)):
                 return cut
-        return end if ahead else self.size
+        return self.size
 
 
 def last_state(line: str) -> str:
