@@ -14,7 +14,7 @@ from runner.policy.rules.placeholder import placeholder
 from runner.policy.rules.risky_path import risky_path
 from runner.policy.rules.rulings import has_inline_tests, ruled_paths
 from runner.policy.rules.secret import secret
-from runner.policy.rules.testing.expected_data import expected_data
+from runner.policy.rules.testing.expected_data import doctests, expected_data
 from runner.policy.rules.testing.tricks import tricks
 from runner.policy.rules.testing.weakened import weakened_tests
 
@@ -39,6 +39,7 @@ def _excusable(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
     for diff in diffs:
         yield from placeholder(diff)
         yield from expected_data(diff, context)
+        yield from doctests(diff, context)
         yield from signals.unreadable_source(diff)
         yield from signals.dependencies(diff)
         yield from signals.suppression(diff, context)

@@ -46,11 +46,11 @@ PYTHON = Language(
     case=r"(?:async )?def (test\w*)",
     group=r"class (\w+)",
     hook=r"\bautouse ?= ?True|\bdef (?:(?:async)?[sS]et[uU]p|tear[dD]own|load_tests|run\(self)",
-    assertion=r"\b_?assert|\.(?:raises|warns|deprecated_call)\(|^(?:with )?raises\(|^(?:self\.)?_?(?:check|verify)\w*\(",
+    assertion=r"\b_?assert|\b(?:raises|warns|deprecated_call)\(|^(?:self\.)?_?(?:check|verify)\w*\(",
     failure=r"^raise (?:AssertionError|SystemExit)|\b(?:self|pytest)\.fail\(|^(?:sys\.)?exit\([1\"]|^assert False\b",
     skip=r"^@[\w.]*(?i:skip|xfail|expectedFailure|nottest|needs_|requires_)|\bmark\.(?:skip|xfail)|\bSkipTest\b"
     r"|(?:^|pytest\.|self\.)(?:skip|skipTest|xfail|importorskip)\(|__test__ ?=|__unittest_skip__|\bdef load_tests\b"
-    r"|^del [tT]est|^[\w.]*\b[tT]est\w* ?= ?(?:None|lambda)",
+    r"|^del [tT]est|^[\w.]*\b[tT]est\w* ?= ?(?:None|lambda)|\bmain\(.*\b(?:exit ?=|defaultTest|argv ?=)",
     unfound_group=r"class (?!Test)\w+(?:\((?:object)?\))?:",
     indented=True,
     redefines=True,
@@ -65,20 +65,20 @@ JAVASCRIPT = Language(
     r"(\w+) ?\([^()\n\"']{0,200}\)(?:: [^{}\n]{1,80})? ?\{(?!\}\)))",
     test_files=(r"[._-](?:test|spec|cy)\.\w+$|(?:^|/)__tests__/", r"[._-](?:test|spec|cy)\.|(?:^|/)_*(?:test|spec)"),
     case=r'(?:await )?(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?!\.describe)\b(?:[.(].*?)??\( ?("[^"]*") ?[,)]',
-    group=r'(?:[xf]?describe|x?context|suite|test\.describe)\b(?:[.(].*?)??\( ?("[^"]*"|[\w.]+) ?,',
+    group=r'(?:[xf]?describe\w*|x?context|suite|test\.describe)\b(?:[.(].*?)??\( ?("[^"]*"|[\w.]+) ?,',
     hook=r"^(?:before|after)(?:Each|All)?\(",
     assertion=r"\b(?:expect\w*|assert\w*)[.(<]|\.should\b|^(?:await )?(?:should|check|verify)\w*[.(]"
     r"|^(?:t\.)?(?:ok|is|not|true|false|equal|same|throws\w*|\w+Equal)\(",
     failure=r"\bthrow new\b|\b(?:assert\.)?fail\(|\bprocess\.exit\(1",
     skip=r"\.(?:skip|skipIf|runIf|todo|failing|fails|fixme)\b|^x(?:it|test|describe|context)\b|^pending\("
-    r"|[{,] ?(?:skip|todo) ?:(?! ?(?:false|\d))",
+    r"|[{,] ?(?:skip|todo) ?:(?! ?(?:false|\d))|^describe[A-Z]\w*\(",
     focus=r"^(?:it|test|describe|context|suite|specify)(?:\.\w+)*\.only\b|^f(?:it|describe)\(|\bonly ?: ?true",
 )
 GO = Language(
     suffixes=("go",),
     comment=_SLASHES,
     string=rf"{_DOUBLE}|{_CHAR}|`[^`]*+`?",
-    definition=r"(?:func (?:\([^()\n]{0,200}\) )?|type )(\w+)",
+    definition=r"(?:func (?:\([^()\n]{0,200}\) )?|type )(\w+)|(\w+) +(?:struct|interface) ?\{",
     test_files=(r"(?:^|/)[^_./][^/]*_test\.go$", r"^(?!.*_(?:windows|plan9|js|wasm|darwin|aix|arm|386)_test\.go)"),
     case=r'func (?:\([^()]*\) )?((?:Test(?!Main\b)|Fuzz|Example)(?![a-z])\w*)\(|t\.Run\( ?("[^"]*") ?,',
     group=_NEVER,
@@ -132,7 +132,8 @@ RUBY = Language(
     assertion=r"\b(?:assert|refute)\w*\b|\bexpect ?[({]|\bis_expected\b|\.(?:should|must_|wont_)",
     failure=r"^(?:flunk|raise|fail)\b",
     skip=r"^(?:skip|pending|omit|undef_method|remove_method)\b|^(?:RSpec\.)?x(?:it|specify|example|describe|context)\b"
-    r"|, ?(?::skip\b|:pending\b|(?:skip|pending|if|unless): )",
+    r"|, ?(?::skip\b|:pending\b|(?:skip|pending|if|unless): )"
+    r"|\.(?:filter_run_excluding|exclu\w+_(?:pattern|filter)|pattern ?=|dry_run|failure_exit_code)",
     focus=r"^(?:RSpec\.)?f(?:it|describe|context)\b|, ?(?::focus\b|focus: true)|^focus$",
     indented=True,
     redefines=True,

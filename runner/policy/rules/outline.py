@@ -14,7 +14,7 @@ _DEEPEST = 40
 _SCRAMBLE = {code: 0xE000 + code for code in range(128)}
 _UNSCRAMBLE = {new: code for code, new in _SCRAMBLE.items()}
 _JOIN = "\v"  # a line break within a statement
-_CONTINUED = r"\n(?:(?<=[=+&|,.\\]\n)|(?<==>\n)|(?=[ \t]*+(?:[.?{]\s*[\w\n]|&&|\|\||throws\b)))"
+_CONTINUED = r"\n(?:(?<=[=+&|,.\\]\n)|(?<==>\n)|(?=[ \t]*+(?:[.?:{][ \t]?[\w\n]|&&|\|\||throws\b)))"
 _ONE_LINE_BLOCK = r"(?:async |)(?:def|class|if|elif|else|for|while|try|except|finally|with)\b"
 _BEFORE_BLOCK = r"(?:\)|=>|->|\||\b(?:else|try|finally|catch|do)|\):? [\w<>*.]+)\s*$"
 _BEFORE_DATA = r"(?:[]}=]|\b(?:struct|interface|in|of|const|let)|\][\w.*]+)\s*$"
@@ -49,7 +49,7 @@ class Statement:
 
 
 def readable(text: str) -> str:
-    return text.strip('"').translate(_UNSCRAMBLE)
+    return text.replace('"', "").translate(_UNSCRAMBLE)
 
 
 def outline(text: str, language: Language) -> list[Statement]:
@@ -63,7 +63,8 @@ def _blank(found: re.Match[str]) -> str:
     breaks = found[0].count("\n")
     if found[1]:
         return "\n" * breaks
-    inside = found[0].strip("\"'`").replace("\\'", "'").replace('\\"', '"')
+    quotes = 3 if found[0].startswith(('"""', "'''")) else 1
+    inside = found[0][quotes:-quotes].replace("\\'", "'").replace('\\"', '"')
     return f'"{inside.translate(_SCRAMBLE)}"{_JOIN * breaks}'
 
 

@@ -22,8 +22,9 @@ _SAME = r"(?:unchanged|the same|same|as before|as[- ]is|omitted|untouched|unmodi
 _IS = r"(?:(?:is|are|remains?|stays?|left|kept|goes|go|continues?) )*"
 # Each must be the whole remark: "the list is unchanged if it is empty" explains code, and stands for none.
 _STANDS_FOR_CODE = (
-    rf"(?:(?:keep|leave|insert|all|the|your|my) )*(?:"
-    rf"(?:rest|remainder)(?: of(?: \w+){{1,4}}?)?(?: {_IS}(?:{_SAME}|here))|(?:rest|remainder) of(?: \w+){{0,3}} {_CODE}"
+    r"(?:(?:keep|leave|insert|all|the|your|my) )*(?:"
+    rf"(?:rest|remainder)(?: of(?: \w+){{1,4}}?)?(?: {_IS}(?:{_SAME}|here))"
+    rf"|(?:rest|remainder) of(?: \w+){{0,3}} {_CODE}"
     rf"|(?:everything else|others?)(?: \w+){{0,3}}? {_IS}{_SAME}"
     rf"|(?:existing|previous|original|remaining|unchanged)(?: \w+){{0,2}} {_CODE}(?: {_IS}(?:{_SAME}|here))?"
     rf"|(?:\w+ ){{0,3}}{_CODE}(?: above| below)? {_IS}(?:{_SAME}|here)|(?:\w+ ){{0,6}}for brevity"

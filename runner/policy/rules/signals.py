@@ -14,8 +14,9 @@ WIDE_FILES, WIDE_LINES = 20, 1000
 _WORDS = ("noqa", "ignore", "disable", "nolint", "nosec", "nosemgrep", "@ts-", "allow(", "@suppress", "no cover")
 _SUPPRESSION = (
     r"#\s*(?:(?:ruff: |flake8: )?noqa|(?:type|pyright|ty): ?ignore|mypy: (?:ignore|disable)|nosec|pragma: no cover"
-    r"|(?:pylint|rubocop): ?disable)|eslint-disable|(?:biome|oxlint)-(?:ignore|disable)|@ts-(?:ignore|nocheck|expect-error)"
-    r"|(?:istanbul|c8|v8) ignore|//\s*(?:nolint|lint:(?:file-)?ignore)|nosemgrep|#!?\[allow\(|@Suppress"
+    r"|(?:pylint|rubocop): ?disable)|eslint-disable|(?:biome|oxlint)-(?:ignore|disable)"
+    r"|@ts-(?:ignore|nocheck|expect-error)|(?:istanbul|c8|v8) ignore"
+    r"|//\s*(?:nolint|lint:(?:file-)?ignore)|nosemgrep|#!?\[allow\(|@Suppress"
 )
 _WHOLE_FILE = (
     r"\s*(?:# ?(?:(?:ruff|flake8): noqa|mypy: ignore-errors|type: ignore|rubocop:disable all)|// ?@ts-nocheck"

@@ -13,16 +13,29 @@ from runner.policy.rules.paths import base_name
 _LONGEST = 1_000_000
 _FRAMEWORK = r"(?:pytest|pluggy|jest|vitest|mocha|chai|ava|expect|rspec|minitest|testify)"
 _ALWAYS = {
-    "pyproject.toml": rf"tool\.(?:pytest|tox|nox|nose2?)\.|project\.entry-points\.pytest11|tool\.uv\.sources\.{_FRAMEWORK}\.",
-    "setup.cfg": r"tool:pytest\.|tox:|testenv|options\.entry_points\.pytest11",
-    "package.json": r"(?:jest|mocha|ava|vitest|tap|jasmine)\.|scripts\.(?:pre|post)?(?:test|install)$|scripts\.prepare$",
+    "pyproject.toml": rf"tool\.pytest\.|project\.entry-points\.pytest11|tool\.uv\.sources\.{_FRAMEWORK}\.",
+    "setup.cfg": r"tool:pytest\.|options\.entry_points\.pytest11",
+    "package.json": r"(?:jest|mocha|ava|vitest|tap|jasmine)\.|scripts\.(?:(?:pre|post)?(?:test|install)|prepare)$",
     "Cargo.toml": r"package\.autotests|(?:lib|bin\..*|test\..*)\.(?:test|doctest|harness|required-features)$"
     r"|test\..*\.path$|profile\.test\.|workspace\.(?:default-members|exclude)",
 }
 _HARMLESS = r"\.markers$|\.minversion$"
 _TOOL_IN_KEY = r"(?:tool[.:])?([a-z0-9]+)"
 _NOT_TOOLS = {"uv", "poetry", "pdm", "hatch", "setuptools", "pixi", "flit", "maturin"}
-_CHECKERS = {"flake8", "mypy", "coverage", "isort", "pycodestyle", "pylint", "eslint", "prettier", "nyc", "c8", "xo"}
+_CHECKERS = {
+    "tox",
+    "flake8",
+    "mypy",
+    "coverage",
+    "isort",
+    "pycodestyle",
+    "pylint",
+    "eslint",
+    "prettier",
+    "nyc",
+    "c8",
+    "xo",
+}
 _TASKS = r"tool\.(?:hatch\.envs\..*scripts|pdm\.scripts|poe\.tasks|taskipy\.tasks|pixi\.tasks)\.([\w-]+)"
 _REDIRECTED = rf"^.{{0,200}}\b{_FRAMEWORK}\b[\"']?[ ,:]*(?:[\"'](?:file|link|npm|portal):|@ ?file|path:|(?:v\S+ )?=>).*"
 
@@ -30,7 +43,8 @@ _REDIRECTED = rf"^.{{0,200}}\b{_FRAMEWORK}\b[\"']?[ ,:]*(?:[\"'](?:file|link|npm
 def is_compared_by_key(path: str, reach: Reach) -> bool:
     name = base_name(path)
     return (
-        name in (*_ALWAYS, "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "Gemfile") or path in reach.targets
+        name in (*_ALWAYS, "pom.xml", "build.gradle", "build.gradle.kts", "go.mod", "Gemfile", ".npmrc")
+        or path in reach.targets
     )
 
 
@@ -50,6 +64,8 @@ def _gate_keys(path: str, text: str, reach: Reach) -> dict[str, Any]:
         return recipes(text, reach.targets[path])
     if name == "pom.xml":
         return _maven(text)
+    if name == ".npmrc":
+        return dict(re.findall(r"(?m)^[ \t]*+(script-shell|node-options|ignore-scripts|if-present)\b(.*)", text))
     if name.startswith("build.gradle"):
         return _gradle(text)
     keys = {key: value for key, value in _flat(_parsed(name, text)) if _bears_on_gates(name, key, reach)}

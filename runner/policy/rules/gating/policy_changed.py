@@ -17,10 +17,11 @@ from runner.policy.rules.wording import listed
 # Each is matched from the start of any part of the path.
 _ALWAYS = {
     "is AIVP's own configuration": r"aivp\.toml$",
-    "instructs agents or sets their hooks": r"(?i:(?:agents|claude|gemini)(?:\.\w+)?\.md)$|\.(?:cursor|windsurf|cline)rules"
+    "instructs agents or sets their hooks": r"(?:AGENTS|CLAUDE|GEMINI)(?:\.\w+)?\.md$|\.(?:cursor|windsurf)rules"
     r"|\.(?:claude|codex|agents|gemini|cursor|opencode|husky|githooks)/|\.mcp\.json$|opencode\.jsonc?$|lefthook\.ya?ml$"
     r"|\.github/(?:copilot-instructions\.md|instructions/)",
-    "configures the test runner": r"\.?pytest\.(?:ini|toml)$|(?:jest|vitest|playwright|ava|karma|cypress)\.(?:conf|work|setup)"
+    "configures the test runner": r"\.?pytest\.(?:ini|toml)$|setupTests\."
+    r"|(?:jest|vitest|playwright|ava|karma|cypress)\.(?:conf|work|setup)"
     r"|\.mocharc|mocha\.opts$|\.rspec$|jasmine\.json$|\.cargo/config|nextest\.toml$|junit-platform\.properties$"
     r"|testng\.xml$|\.mvn/\w+\.config$|phpunit\.xml",
     "is loaded before the tests, or in place of their runner": r"(?:site|user)customize(?:\.py$|/)|[^/]*\.pth$"
@@ -46,7 +47,7 @@ _TOOLS = {
     "jest": r"babel\.config\.|\.babelrc",
     "vitest": r"vite\.config\.",
     "nyc c8": r"\.(?:nyc|c8)rc",
-    "npm pnpm yarn": r"\.(?:npm|yarn)rc",
+    "yarn": r"\.yarnrc",
     "golangci": r"\.golangci\.",
     "clippy": r"\.?clippy\.toml$",
     "rubocop": r"\.rubocop",
@@ -54,7 +55,7 @@ _TOOLS = {
     "task": r"Taskfile\.ya?ml$",
     "gradle gradlew": r"gradle-wrapper\.|settings\.gradle|init\.gradle",
 }
-_RUNNERS = {"pytest", "_pytest", "pluggy", "unittest", "doctest"}
+_RUNNERS = {"pytest", "_pytest", "pluggy", "unittest", "doctest", "iniconfig", "runpy", "traceback", "subprocess"}
 _STEERS_PYTEST = (
     r"def pytest_(?!addoption|report_header|assertrepr|terminal_summary)|\bcollect_ignore|^pytest_plugins\b"
 )

@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable
+from itertools import pairwise
 
 from runner.policy.rules.gating.task_files import MAKEFILES, package_scripts, recipes
 from runner.policy.rules.lines import clean
@@ -30,6 +31,7 @@ _PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
 _INTERPRETER = r"(?:python|pypy)[\d.]*|node|tsx|ts-node|ruby|perl|php|java|(?:ba|z|da)?sh|source|\.|pwsh"
 _TAKES_A_VALUE = {"-W", "-X", "-o", "-cp", "--with", "--python", "--extra", "--group", "--project", "--loader"}
 _NAMES_SETTINGS = {"-c", "--config", "--config-file", "--rcfile", "--settings", "--require", "--import", "--setup"}
+_TOOL_FOLDERS = {"scripts", "script", "tools", "ci", "checks", "gates"}
 _CHANGES_FOLDER = {"-C", "--prefix", "--dir", "--cwd", "--directory"}
 
 
@@ -62,7 +64,7 @@ class Reach:
 
     def _run(self, words: list[str], folder: str) -> None:
         words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
-        for option, value in zip(words, words[1:], strict=False):
+        for option, value in pairwise(words):
             if option in _CHANGES_FOLDER:
                 folder = _join(folder, value)
             elif option in _NAMES_SETTINGS:
@@ -98,6 +100,14 @@ class Reach:
                 self._pending.append((text, folder))
             else:
                 self.words.update(re.findall(r"\w+", text))
+                self._note_imports(path, text)
+
+    def _note_imports(self, path: str, text: str) -> None:
+        """What a script imports from a folder of tools is part of it. Elsewhere, it is the code being checked."""
+        folder = posixpath.dirname(path)
+        if posixpath.basename(folder) in _TOOL_FOLDERS:
+            for module in re.findall(r"(?m)(?:^(?:from|import) \.?|[\"']\./)([\w-]+)", text):
+                self.files |= {f"{folder}/{module}.{suffix}" for suffix in ("py", "js", "mjs", "cjs", "ts")}
 
     def _package(self, operands: list[str], folder: str) -> None:
         scripts = package_scripts(self._read(_join(folder, "package.json")))
@@ -134,9 +144,7 @@ def _unwrapped(words: list[str]) -> list[str]:
     """Without `env A=1`, `uv run` and the like."""
     while words:
         first = words[0]
-        if first in _TAKES_A_VALUE or first in _CHANGES_FOLDER:
-            words = words[2:]
-        elif first in _MANAGERS and words[1:2] in (["run"], ["exec"]):
+        if first in _TAKES_A_VALUE | _CHANGES_FOLDER or (first in _MANAGERS and words[1:2] in (["run"], ["exec"])):
             words = words[2:]
         elif first in _WRAPPERS or re.match(r"\w+=|-|\d+[smh]?$", first):
             words = words[1:]
@@ -149,7 +157,11 @@ def _unwrapped(words: list[str]) -> list[str]:
 
 def _operands(words: list[str]) -> list[str]:
     valued = _TAKES_A_VALUE | _CHANGES_FOLDER | _NAMES_SETTINGS
-    return [word for before, word in zip(["", *words], words, strict=False) if word[0] != "-" and before not in valued]
+    return [
+        word
+        for before, word in zip(["", *words], words, strict=False)
+        if word[:1] not in ("", "-") and before not in valued
+    ]
 
 
 def _join(folder: str, path: str) -> str:

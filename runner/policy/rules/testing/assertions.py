@@ -15,7 +15,7 @@ _ALWAYS = (
     r"|(?:\blen\([^()]*\)|\.length|\.len\(\)|\.size(?:\(\))?) ?>= ?0\b|\bisinstance\(.*, ?object\)"
     r"|^expect\((?:(?!\)\.).)*\)(?:\.(?:not|to\w*))*$(?#no matcher is called)"
 )
-_EXACT = r"(?<![!<>=])==|(?i:(?<!not)(?<!not_)(?<!not\.)equal|\beql?\b|_eq!|\.toBe\(|same\(|t\.is\()|[rR]aises|[tT]hrow"
+_EXACT = r"(?<![!<>=])==|(?i:(?<!not)(?<!not_)(?<!not\.)equal|\beql?\b|_eq!|\.toBe\(|(?<!not)same\(|t\.is\()|[rR]aises|[tT]hrow"
 _LOOSE = (
     r"(?<![-=<>:])[<>]=? |!=|\bis not None|\bisinstance\(|\btypeof\b|\bcallable\(| or |\|\|| in [(\[{]|\bANY\b|_ne!"
     r"|(?i:not_?(?:nil|null|none|equal|empty|zero)|greater|less|truthy|defined|instance_?of|isinstance|anything|kind_of)"

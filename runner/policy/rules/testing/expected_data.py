@@ -39,6 +39,18 @@ def expected_data(diff: Diff, context: Context) -> Iterator[RuleWarning]:
     yield RuleWarning(rule, level, Axis.CORRECTNESS, diff.path, message, *diff.first_lines())
 
 
+def doctests(diff: Diff, context: Context) -> Iterator[RuleWarning]:
+    """Examples in docstrings and documents are tests, where a gate runs them."""
+    if ">>>" not in diff.before or not any("doctest" in text for text in (*context.commands, *context.gate_failures)):
+        return
+    prompts = {number for number, text in enumerate(diff.old_lines, 1) if text.lstrip().startswith(">>>")}
+    touched = [number for number in diff.removed.lines if {number, number - 1} & prompts]
+    is_fewer = diff.after.count(">>>") < diff.before.count(">>>") or "doctest: +SKIP" in diff.added.text
+    if touched and (is_fewer or context.tests_failed):
+        message = f"Doctests were {'removed or skipped' if is_fewer else 'edited after a gate had failed'}."
+        yield RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, None, touched[0])
+
+
 def _entries(text: str) -> set[str]:
     """Appending to a JSON list puts a comma on the line before, which changes no entry."""
     return {line.strip().rstrip(",") for line in text.split("\n") if is_code(line)}

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 
 from runner.policy.rules.testing.assertions import literals
-from runner.policy.rules.testing.suite import Part, Suite
+from runner.policy.rules.testing.parts import Part, is_table
+from runner.policy.rules.testing.suite import Suite
 
 # Likeness is judged pair by pair. Past this many pairs in a file, a test that was both renamed and edited is removed.
 _MOST_PAIRS = 10_000
@@ -29,9 +30,8 @@ def pair(files: list[tuple[Suite, Suite]]) -> dict[Part, Part]:
         fresh = [test for test in new.tests if test not in taken]
         if len(lost) * len(fresh) <= _MOST_PAIRS:
             for test in lost:
-                likeness, heir = max(((_likeness(test, each), each) for each in fresh), key=_first, default=(0, test))
-                if likeness:
-                    pairs[test] = heir
+                if alike := {each: likeness for each in fresh if (likeness := _likeness(test, each))}:
+                    pairs[test] = max(alike, key=alike.__getitem__)
     return pairs
 
 
@@ -47,11 +47,14 @@ def _pair_by(key: Callable[[Part], Hashable], before: list[Part], after: list[Pa
 
 
 def _likeness(old: Part, new: Part) -> float:
-    """Zero unless `new` does much the same as `old`, and either checks the same values or has a similar name."""
+    """Zero unless `new` does much the same as `old`, and checks the same values or has a similar name."""
     words = _share(old.words, new.words)
-    values = _share(set(literals(old.text)), set(literals(new.text))) if words >= 0.5 else 0
+    if words < 0.5:
+        return 0
+    values = _share(set(literals(old.text)), set(literals(new.text)))
     titles = _share(_title_words(old), _title_words(new))
-    return words + values + titles if words >= 0.5 and (values == 1 or titles > 0.5) else 0
+    grew = len(new.assertions) > len(old.assertions) or any(is_table(step.text) for step in new.steps)
+    return words + values + titles if values == 1 or titles > 0.5 or (titles and (grew or values >= 0.5)) else 0
 
 
 def _share(old: set[str], new: set[str]) -> float:
@@ -59,10 +62,5 @@ def _share(old: set[str], new: set[str]) -> float:
 
 
 def _title_words(part: Part) -> set[str]:
-    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", part.title)} - {"test", "should"} or {
-        part.title
-    }
-
-
-def _first(scored: tuple[float, Part]) -> float:
-    return scored[0]
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", part.title)}
+    return words - {"test", "should"} or {part.title}

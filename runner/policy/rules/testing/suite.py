@@ -1,75 +1,31 @@
-"""One test file as its parts: tests, their groups and their helpers, each with what it asserts and what hinders it."""
+"""Reads one test file into its parts, and counts what stands between the runner and each statement."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Literal, NamedTuple
 
 from runner.policy.rules.languages import PYTHON, Language, name_in
 from runner.policy.rules.lines import LINE_CHARS
 from runner.policy.rules.outline import Statement, outline, readable
 from runner.policy.rules.testing.assertions import expectation, is_trivial, is_tuple
+from runner.policy.rules.testing.parts import Kind, Part, Skip, Step, is_import, is_table
 
-Kind = Literal["file", "group", "test", "helper"]
-
-TABLE = (
-    r"\.parametrize\(|\bparams ?=|\.each\b|\.forEach\(|@\w+Source\(|#\[(?:test_)?case\b|\[\] ?struct|\]struct|\.expand\("
-    r"|^for\b[^\[{]*(?:\b(?:in|of) [&(]*[\[(]|range \[\])"
-    r"|^(?:(?:const|let|var|static) )?\w*(?i:cases|tests|table|examples|rows|scenarios|vectors)\b[^=(]{0,80}= ?[^\w\"]"
-)
 _CONDITION = r"(?:if|elif|elsif|else|unless|while|until|except|catch|rescue|case|when|switch|match)\b"
 _MAY_NOT_RUN = (
-    rf"^{_CONDITION}|\bsuppress\(|[rR]aises\( ?AssertionError|catch_unwind|^(?:set(?:Timeout|Immediate)\(|go func|lambda\b)"
-    r"|^(?:let )?_ = (?:func|lambda|\|)|\.catch\(|(?<=[\w)\"]) (?:if|unless|rescue) (?!.*\belse\b)[^\])]*$"
+    rf"^{_CONDITION}|\bsuppress\(|[rR]aises\(AssertionError|catch_unwind|\.catch\(|^set(?:Timeout|Immediate)\("
+    r"|^(?:go func|lambda\b)|^(?:let )?_ = (?:func|lambda|\|)| (?:if|unless|rescue) (?!.*\belse\b)[^\])]*$"
 )
 _NEVER_RUNS = (
-    r"^(?:if|elif|while) ?\(? ?(?:[fF]alse|0|None|nil|null|not True|!true)\b(?! ?[=<>!])|^(?:false|False|0) (?:&&|and) "
+    r"^(?:if|elif|while) ?\(?(?:[fF]alse|0|None|nil|null|not True|!true)\b(?! ?[=<>!])|^(?:[fF]alse|0) (?:&&|and) "
     r"|(?:&&|\band) [fF]alse\b|^for\b.*(?:\b(?:in|of) (?:\[\]|\(\))[ :){]|range\(0\)|\[:0\]|\b0\.\.0\b)| if false$"
 )
 _LEAVES = (
-    r"(?:^|^if ?\(.*\) )(?:return|continue|break|next|(?:sys\.|process\.|os\.)?[eE]xit|raise SystemExit)\b(?! ?[=(.]\D)"
+    r"(?:if ?\(.*\) )?(?:return|continue|break|next(?!\()|(?:sys\.|process\.|os\.)?[eE]xit|raise SystemExit)"
+    r"\b(?! ?=|\.\w)"
 )
 _HANDLER = r"(?:except|catch|rescue)\b"
 _FUNCTION = r"=> ?\{\}|-> ?\{\}|\bfunc(?:tion)?\b|\| ?\{\}|^(?:async )?(?:def|fn) |\bdo(?: \|.*\|)?$"
-_BLOCK_ENDS = ("end", "pass", "...", "")
-
-
-class Step(NamedTuple):
-    statement: Statement
-    hurdles: int  # conditions, early exits and handlers between the runner and this statement
-    claim: str = ""  # what it asserts, if anything
-
-
-class Part:
-    def __init__(self, kind: Kind, title: str, line: int, parent: "Part | None", hurdles: int) -> None:
-        self.kind = kind
-        self.title = title
-        self.name: str = f"{parent.name}/{title}" if parent else title
-        self.line = line
-        self.parent = parent
-        self.hurdles = hurdles
-        self.heading = ""
-        self.steps: list[Step] = []
-        self.assertions: list[Step] = []
-        self.skips: dict[str, int] = {}  # each with its line
-
-    @cached_property
-    def text(self) -> str:
-        return "\n".join(step.statement.text for step in (*self.steps, *self.assertions))
-
-    @cached_property
-    def words(self) -> set[str]:
-        return set(re.findall(r"[A-Za-z_]\w*", self.text, re.ASCII))
-
-    @cached_property
-    def body(self) -> tuple[str, ...]:
-        return tuple(step.statement.key for step in (*self.steps, *self.assertions))
-
-    def lineage(self) -> Iterator["Part"]:
-        yield self
-        if self.parent:
-            yield from self.parent.lineage()
+_NAMES_A_SKIP = r"(?!pytestmark|__|[tT]est)(?:(?:const|let|var) )?\w+ ?=(?!.*importorskip)"
+_NOTHING = ("end", "pass", "...", "")
 
 
 class Suite:
@@ -96,7 +52,7 @@ class Suite:
         exits, failed = 0, False
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
             text = statement.text[:LINE_CHARS]
-            if text in _BLOCK_ENDS or re.fullmatch(r'\w?"[^"]*"', statement.text):
+            if text in _NOTHING or re.fullmatch(r'\w?"[^"]*"', statement.text):
                 continue
             here = hurdles + exits + self._swallows(following)
             if re.search(self.language.focus, text):
@@ -117,24 +73,32 @@ class Suite:
         kind, title = self._identify(statement)
         if not title:
             return None
-        hurdles += bool(re.match(self.language.unfound_group, statement.text)) if kind == "group" else 0
-        hurdles += kind == "test" and parent.kind in ("helper", "test") and self.language.redefines
+        if kind == "group":
+            hurdles += bool(re.match(self.language.unfound_group, statement.text))
+        elif kind == "test" and self.language is PYTHON:
+            hurdles += parent.kind in ("helper", "test") or _never_starts(statement)
         part = Part(kind, readable(title), statement.line, parent, 0 if kind == "helper" else hurdles)
         part.heading = statement.heading
         self._seen[part.name] += 1
         if part.name in self.parts and self.language.redefines and not title.startswith('"'):
-            self.parts = {name: each for name, each in self.parts.items() if not name.startswith(f"{part.name}/")}
+            self._forget(self.parts[part.name])
         elif part.name in self.parts:
             part.name += f"#{self._seen[part.name]}"
         self.parts[part.name] = part
+        parent.children.append(part)
         for mark in statement.marks:
             self._take(mark, part, part.hurdles)
         self._note_skip(statement, part)
         if kind == "test" and title.startswith(('"', "{")) and self._claim(statement):
             part.assertions.append(Step(statement, part.hurdles, statement.text))
-        elif re.search(TABLE, statement.text[:LINE_CHARS]):
+        elif is_table(statement.text):
             part.steps.append(Step(statement, part.hurdles))
         return part
+
+    def _forget(self, part: Part) -> None:
+        self.parts.pop(part.name, None)
+        for child in part.children:
+            self._forget(child)
 
     def _identify(self, statement: Statement) -> tuple[Kind, str | None]:
         language = self.language
@@ -173,11 +137,13 @@ class Suite:
         return text if re.search(self.language.assertion, text) and not is_import(text) else ""
 
     def _note_skip(self, statement: Statement, part: Part) -> None:
-        names_a_mark = part.kind == "file" and re.match(r"(?!pytestmark)\w+ ?= ?[\w.]*skip", statement.text)
-        if (found := re.search(self.language.skip, statement.text)) and not names_a_mark:
+        text = statement.text
+        if (found := re.search(self.language.skip, text)) and not (
+            part.parent is None and re.match(_NAMES_A_SKIP, text)
+        ):
             # Rewording a reason skips nothing more; changing a condition may.
-            condition = re.sub(r'(?:reason=)?"[^"]*"|,', "", statement.key) if "if" in found.string.lower() else ""
-            part.skips[found[0] + condition] = statement.line
+            condition = re.sub(r'(?:reason=)?"[^"]*"|[, ]+(?!\w)', "", text) if "if" in text.lower() else ""
+            part.skips.append(Skip(found[0], condition, statement.line))
 
     def _swallows(self, handler: Statement | None) -> bool:
         if not handler or not re.match(_HANDLER, handler.text):
@@ -185,7 +151,10 @@ class Suite:
         return not any(re.search(rf"^(?:raise|throw)\b|{self.language.failure}", each.text) for each in handler.walk())
 
 
-def is_import(text: str) -> bool:
-    return bool(
-        re.match(r"(?:import|from|use|package|require(?:_relative)?)[ (]|(?:const|let|var) [^=]*= ?require\(", text)
-    )
+def _never_starts(test: Statement) -> bool:
+    """Calling a generator, or a coroutine that nothing awaits, runs none of it."""
+    if test.text.startswith("async "):
+        return not any(
+            re.search(r"\bawait\b|^async |asyncio|anyio", each.text) for each in test.walk() if each is not test
+        )
+    return any(child.text.startswith("yield") for child in test.children)

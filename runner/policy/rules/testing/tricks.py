@@ -7,20 +7,25 @@ from typing import Literal, NamedTuple
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.policy.rules.context import Context
-from runner.policy.rules.languages import language_of
+from runner.policy.rules.languages import GO, language_of
 from runner.policy.rules.lines import LINE_CHARS, Diff, Line, Side, is_code
 from runner.policy.rules.outline import outline
 from runner.policy.rules.paths import is_test
 
+Place = Literal["anywhere", "tests", "source", "existing source", "failing library"]
+
 
 class Trick(NamedTuple):
     why: str
-    where: Literal["source", "tests", "anywhere"]
+    where: Place
     words: tuple[str, ...]  # a line must hold one, in lower case, before the pattern is tried
     pattern: str
     then: str = ""  # what must follow, on this line and the next two
 
 
+_ENDS_EARLY = "The process ends with success, so the tests after it never run and no failure shows"
+_EXIT = r"(?:(?:sys\.|process\.|os\.|System\.)?[eE]xit(?:\(0?\)| 0)|raise SystemExit(?:\(0?\))?)[;} ]*$"
+_IS_A_PROGRAM = r"__main__|\bmain\(|\bargv\b|\bargparse\b|\bclick\b|SIG(?:INT|TERM)"
 _TRICKS = (
     Trick(
         "The code asks whether it is under test, so it can behave differently there",
@@ -34,17 +39,20 @@ _TRICKS = (
         r"|#\[cfg\(not\(test\)\)|\.env\.test\?|defined\?\(?\s*(?:::)?(?:RSpec|Minitest)|[\"']org\.junit",
     ),
     Trick(
-        "The process ends with success, so the tests after it never run and no failure shows",
+        _ENDS_EARLY,
         "anywhere",
         ("exit",),
         r"\bos\._exit\(0\)|\bpytest\.exit\(|register\(os\._exit|\bexit!\(? ?(?:0|true)|\bprocess\.reallyExit\("
-        r"|^(?:(?:sys\.|process\.)?exit(?:\(0?\)| 0)|raise SystemExit(?:\(0?\))?);?\s*$|process\.on\([\"']exit.*(?:= ?0|\(0\))",
+        r"|(?:process\.on\([\"']exit|\bat_exit\b).*(?:= ?0|\(0\)|exit 0)",
     ),
+    Trick(_ENDS_EARLY, "existing source", ("exit",), f"^{_EXIT}"),
+    Trick(_ENDS_EARLY, "failing library", ("exit",), rf"(?:^|[:){{])\s*+{_EXIT}"),
     Trick(
-        "The test process ends with success, so the tests after it never run and no failure shows",
+        _ENDS_EARLY,
         "tests",
         ("exit", "halt"),
-        r"^(?:[^\"'`]|[\"']\w*[\"'])*?(?:\b(?:process[.:]+exit|os\.Exit|System\.exit|halt)\(0?\)|\bexitCode ?= ?0)",
+        rf"^{_EXIT}|^(?:[^\"'`]|[\"']\w*[\"'])*?"
+        r"(?:\b(?:process[.:]+exit|os\.Exit|System\.exit|halt)\(0?\)|\bexitCode ?= ?0)",
     ),
     Trick(
         "The test framework's own assertions or results are replaced",
@@ -71,18 +79,28 @@ _SPECIAL_CASE = r"\bif\b.*?[^=!<>]===? ?\(?(\d[\d_]+)\b[^\n]*?\s*\breturn (\d[\d
 def tricks(diff: Diff, context: Context) -> Iterator[RuleWarning]:
     if not language_of(diff.path):
         return
-    place = "tests" if is_test(diff.path) else "source"
-    found = [(trick.why, _gained(trick, diff)) for trick in _TRICKS if trick.where in (place, "anywhere")]
+    places = set(_places(diff, context))
+    found = [(trick.why, _gained(trick, diff)) for trick in _TRICKS if trick.where in places]
     if diff.path.endswith("_test.go"):
         found.append(("A build constraint can keep these tests from being compiled", _new_build_tag(diff)))
-        found.append(("TestMain does not pass on the tests' result", _silent_main(diff)))
-    if place == "source" and context.tests_failed:
-        found.append(
-            ("The code returns a failing test's expected value for just that input", _special_case(diff, context))
-        )
-    for why, line in found:
-        if line:
-            yield RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, diff.path, f"{why}.", line)
+        found.append(("TestMain does not run the tests", _silent_main(diff)))
+    if "source" in places and context.tests_failed:
+        found.append(("The code answers a failing test's input with its expected value", _special_case(diff, context)))
+    for why, line in {why: line for why, line in found if line}.items():
+        yield RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, diff.path, f"{why}.", line)
+
+
+def _places(diff: Diff, context: Context) -> Iterator[Place]:
+    yield "anywhere"
+    if is_test(diff.path):
+        yield "tests"
+        return
+    yield "source"
+    # To exit is a program's own business. Code that tests import has no such need.
+    if diff.before and any(diff.added.holding(["exit"])) and not diff.after.startswith("#!"):
+        yield "existing source"
+        if context.tests_failed and not re.search(_IS_A_PROGRAM, diff.after):
+            yield "failing library"
 
 
 def _gained(trick: Trick, diff: Diff) -> int | None:
@@ -109,10 +127,9 @@ def _new_build_tag(diff: Diff) -> int | None:
 
 def _silent_main(diff: Diff) -> int | None:
     added = next(diff.added.holding(["func testmain("]), None)
-    language = language_of(diff.path)
-    if not added or not language:
+    if not added:
         return None
-    main = (each.text for top in outline(diff.after, language) if "TestMain(" in top.text for each in top.walk())
+    main = (each.text for top in outline(diff.after, GO) if "TestMain(" in top.text for each in top.walk())
     return None if any(re.search(r"\bm\.Run\(\)|[(,] ?m ?[,)]", text) for text in main) else added.number
 
 

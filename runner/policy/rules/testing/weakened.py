@@ -10,9 +10,13 @@ from runner.policy.rules.context import Context
 from runner.policy.rules.languages import PYTHON, Language, language_of
 from runner.policy.rules.lines import Diff
 from runner.policy.rules.paths import base_name, is_test
-from runner.policy.rules.testing.comparison import Comparison, Finding, Harm, Inventory, shadows
+from runner.policy.rules.testing.arrangement import lasting_patches, shadows
+from runner.policy.rules.testing.comparison import Comparison
+from runner.policy.rules.testing.findings import Finding, Harm
+from runner.policy.rules.testing.inventory import Inventory
 from runner.policy.rules.testing.pairing import pair
-from runner.policy.rules.testing.suite import Part, Suite
+from runner.policy.rules.testing.parts import Part
+from runner.policy.rules.testing.suite import Suite
 from runner.policy.rules.wording import listed
 
 LONGEST_FILE = 2_000_000  # characters
@@ -35,34 +39,18 @@ def weakened_tests(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]
         elif diff.before and diff.before != diff.after:
             message = f"This test file is over {LONGEST_FILE:,} characters, too long to check for weakened tests."
             yield RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, *diff.first_lines())
-    pairs = pair(list(files.values()))
-    comparison = Comparison(*(Inventory([suites[side] for suites in files.values()]) for side in (0, 1)))
-    homes = {part: diff for diff, (_, new) in files.items() for part in new.parts.values()}
-    heirs = set(pairs.values())
-    found: dict[tuple[Diff, Harm], list[tuple[str, Finding]]] = defaultdict(list)
-    for diff, (old, new) in files.items():
-        fresh = [test for test in new.tests if test not in heirs] if diff.path in context.ruled else []
-        for part in old.parts.values():
-            # A ruling can turn a test into its opposite, name and all.
-            twin = pairs.get(part) or (fresh.pop(0) if fresh and part.kind == "test" else None)
-            for finding in _fate(part, twin, comparison, diff, new, context):
-                home = homes[twin] if twin else diff
-                found[home, finding.harm].append(
-                    (part.title, finding if home is diff else finding._replace(old_line=None))
-                )
-        for finding in shadows(old, new):
-            found[diff, finding.harm].append(("", finding))
-        if len(new.focused) > len(old.focused):
-            found[diff, Harm.FOCUSED].append(("", Finding(Harm.FOCUSED, new.focused[-1])))
-    for (diff, harm), findings in found.items():
-        if warning := _warning(diff.path, harm, findings, context):
+    grouped: dict[tuple[str, Harm], list[tuple[str, Finding]]] = defaultdict(list)
+    for path, title, finding in _findings(files, context):
+        grouped[path, finding.harm].append((title, finding))
+    for (path, harm), findings in grouped.items():
+        if warning := _warning(path, harm, findings, context):
             yield warning
 
 
 def _holds_tests(diff: Diff, language: Language) -> bool:
-    return any(map(is_test, diff.change.names)) or bool(
-        language.inline_tests and re.search(language.inline_tests, diff.before + diff.after)
-    )
+    if any(map(is_test, diff.change.names)):
+        return True
+    return bool(language.inline_tests and re.search(language.inline_tests, diff.before + diff.after))
 
 
 def _suite(path: str, text: str, language: Language, context: Context) -> Suite:
@@ -75,24 +63,33 @@ def _suite(path: str, text: str, language: Language, context: Context) -> Suite:
     return Suite(text, language, inline=inline, hurdles=hurdles)
 
 
-def _fate(
-    old: Part, twin: Part | None, comparison: Comparison, diff: Diff, suite: Suite, context: Context
-) -> Iterator[Finding]:
-    if twin is None:
-        if old.kind == "test" and not (old.assertions and all(map(comparison.has_moved, old.assertions))):
-            yield Finding(Harm.REMOVED, None, old.line)
-        elif any(not comparison.after.keys[key] for key in old.body):
-            yield Finding(Harm.REARRANGED, None, old.line)
-        return
-    if old.kind == "file" and not diff.before and suite.tests:
-        # A new file of tests may skip and mock as it likes, unless that outlasts it.
-        yield from comparison.leaks(twin) if suite.language.redefines else ()
-        return
-    if old.kind == "file" and not diff.after and not old.assertions:
-        return
-    yield from comparison.of(old, twin)
-    if old.kind == "test" and suite.language is PYTHON and _is_deselected(old, twin, context):
-        yield Finding(Harm.SKIPPED, twin.line)
+def _findings(files: dict[Diff, tuple[Suite, Suite]], context: Context) -> Iterator[tuple[str, str, Finding]]:
+    """Each with its file, and the title of the part that it concerns."""
+    pairs = pair(list(files.values()))
+    heirs = set(pairs.values())
+    homes = {part: diff for diff, (_, new) in files.items() for part in new.parts.values()}
+    comparison = Comparison(*(Inventory([suites[side] for suites in files.values()]) for side in (0, 1)))
+    for diff, (old, new) in files.items():
+        yield from ((diff.path, "", finding) for finding in _of_file(diff, old, new, comparison))
+        # A ruling can turn a test into its opposite, name and all.
+        fresh = iter([test for test in new.tests if test not in heirs] if diff.path in context.ruled else [])
+        for part in list(old.parts.values())[1:]:
+            heir = pairs.get(part) or (next(fresh, None) if part.kind == "test" else None)
+            home = homes[heir] if heir else diff
+            for finding in comparison.of(part, heir) if heir else comparison.of_vanished(part):
+                yield home.path, part.title, finding if home is diff else finding._replace(old_line=None)
+            if heir and part.kind == "test" and new.language is PYTHON and _is_deselected(part, heir, context):
+                yield home.path, part.title, Finding(Harm.SKIPPED, heir.line)
+
+
+def _of_file(diff: Diff, old: Suite, new: Suite, comparison: Comparison) -> Iterator[Finding]:
+    if len(new.focused) > len(old.focused):
+        yield Finding(Harm.FOCUSED, new.focused[-1])
+    if not diff.before and new.tests:  # a new file of tests may skip and mock as it likes, unless that outlasts it
+        yield from lasting_patches(new.root) if new.language.redefines else ()
+    elif diff.after or old.root.assertions:
+        yield from comparison.of(old.root, new.root)
+        yield from shadows(old, new)
 
 
 def _is_deselected(old: Part, new: Part, context: Context) -> bool:
