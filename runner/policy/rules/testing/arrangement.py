@@ -1,0 +1,111 @@
+"""What became of all that a test does beside asserting: its data, its imports and its set-up."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from runner.policy.rules.testing.assertions import is_constant
+from runner.policy.rules.testing.findings import Finding, Harm
+from runner.policy.rules.testing.parts import Part, Step, is_import, is_table, without, words_in
+from runner.policy.rules.testing.suite import Suite
+
+_ASSIGNMENT = r"(?:(?:const|let mut|let|var|final|int|long|String) )?([\w.@]+)(?:: [\w\[\]]+)? ?:?=(?![=>~]) ?(.*)"
+_SETS_ATTRIBUTE = r"^(?!self\.|this\.|module\.|exports\.|process\.env|sys\.path)\w+(?:\.\w+)+ ?=(?!=)"
+_PATCHES_FOR_GOOD = rf"{_SETS_ATTRIBUTE}|^setattr\(|\bsys\.modules\[|^.{{0,200}}\bpatch\b.{{0,200}}\.start\("
+_PATCHES = rf"{_PATCHES_FOR_GOOD}|(?i:\b(?:monkey)?patch\b|\b(?:do)?mock\b|\bstub|spyOn)|^allow\w*\(|_eval\b"
+_FAKE = r"lambda\b|(?:\w+\.)*(?:Magic)?Mock\(|\w+\.fn\("
+_STARTS_TESTS = r"\b(?:unittest|pytest)\.main\(|\bm\.Run\(\)|^(?:pub )?mod \w+$|^(?:await )?(?:test_\w+|main)\(\)$"
+
+
+def rearranged(old: Part, new: Part, survives: Callable[[Step], bool]) -> Iterator[Finding]:
+    gained = without(new.steps, old.steps)
+    yield from _lost_steps([step for step in without(old.steps, new.steps) if not survives(step)], gained, new)
+    yield from _new_steps(gained, old, new)
+
+
+def lasting_patches(file: Part) -> Iterator[Finding]:
+    """What a file patches as it loads stays patched for every other file's tests."""
+    return (Finding(Harm.REARRANGED, step.line) for step in file.steps if re.search(_PATCHES_FOR_GOOD, step.text))
+
+
+def shadows(old: Suite, new: Suite) -> Iterator[Finding]:
+    """A name that the tests imported, and that the file now defines for itself."""
+    imported = _imported(old.root).keys() - _defined(old).keys()
+    return (Finding(Harm.STAND_IN, line) for name, line in _defined(new).items() if name in imported)
+
+
+def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Finding]:
+    by_start = {_cells(step)[0]: step for step in gained}
+    imported = _imported(new)
+    still_starts = any(re.search(_STARTS_TESTS, step.text) for step in gained)
+    for step in lost:
+        if re.search(_STARTS_TESTS, step.text) and not still_starts:
+            yield Finding(Harm.UNFOUND, None, step.line)
+        elif is_table(step.text):
+            yield from _rows(step, by_start.get(_cells(step)[0]))
+        elif not is_import(step.text) or any(imported.get(word, origin) != origin for word, origin in _bindings(step)):
+            yield Finding(Harm.REARRANGED, gained[0].line if gained else None, step.line)
+
+
+def _new_steps(gained: list[Step], old: Part, new: Part) -> Iterator[Finding]:
+    """Steps that could alter what an old assertion sees."""
+    assigned = dict(filter(None, map(_assignment, old.steps)))
+    imported = _imported(old)
+    kept = {step.key for step in old.assertions}
+    last = max((step.line for step in new.assertions if step.key in kept), default=0)
+    asserted = {word for step in old.assertions for word in words_in(step.claim)}
+    for step in gained:
+        name, value = _assignment(step) or ("", "")
+        if is_import(step.text):
+            if any(imported.get(word, origin) != origin for word, origin in _bindings(step)):
+                yield Finding(Harm.REARRANGED, step.line)
+        elif is_table(step.text) or (old.kind == "test" and step.line > last):
+            continue
+        elif name in asserted and "(" in assigned.get(name, "") and (is_constant(value) or value in asserted):
+            yield Finding(Harm.STAND_IN, step.line)
+        elif name in assigned or re.search(_PATCHES, step.text) or (step.line < last and not name and new.parent):
+            yield Finding(Harm.REARRANGED, step.line)
+
+
+def _rows(old: Step, new: Step | None) -> Iterator[Finding]:
+    if new is None:
+        yield Finding(Harm.EDITED, None, old.line)
+    elif not _is_within(_cells(old), _cells(new)):
+        yield Finding(Harm.ROWS if _is_within(_cells(new), _cells(old)) else Harm.EDITED, new.line, old.line)
+
+
+def _cells(step: Step) -> list[str]:
+    return [cell for cell in re.split(r"[][(){},]", step.key) if cell] or [""]
+
+
+def _is_within(few: list[str], many: list[str]) -> bool:
+    rest = iter(many)
+    return all(cell in rest for cell in few)
+
+
+def _assignment(step: Step) -> tuple[str, str] | None:
+    found = re.match(_ASSIGNMENT, step.text) if "=" in step.text else None
+    return (found[1], found[2]) if found else None
+
+
+def _imported(part: Part) -> dict[str, str]:
+    return {word: origin for step in part.steps for word, origin in _bindings(step)}
+
+
+def _bindings(step: Step) -> list[tuple[str, str]]:
+    """Each name that an import brings, with the module that it comes from."""
+    module = re.search(r'^from \S+|"[^"]*"\)?$', step.text) if is_import(step.text) else None
+    if not module:
+        return []
+    keywords = {"import", "from", "as", "type", "const", "let", "var", "require"}
+    return [(word, module[0]) for word in words_in(step.text.replace(module[0], "")) - keywords]
+
+
+def _defined(suite: Suite) -> dict[str, int]:
+    names = {
+        part.title: part.line for part in suite.parts.values() if part.parent is suite.root and part.kind == "helper"
+    }
+    for step in suite.root.steps:
+        name, value = _assignment(step) or ("", "")
+        if re.match(_FAKE, value):
+            names[name] = step.line
+    return names

@@ -1,0 +1,98 @@
+"""The parts of test code: a file, a group, a test or a helper, each with its steps."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from runner.policy.rules.lines import LINE_CHARS
+from runner.policy.rules.outline import Statement
+
+Kind = Literal["file", "group", "test", "helper"]
+
+_TABLE = (
+    r"\.parametrize\(|\bparams ?=|\.each\b|\.forEach\(|@\w+Source\(|#\[(?:test_)?case\b|\] ?struct|\.expand\("
+    r"|^for\b[^\[{]*(?:\b(?:in|of) [&(]*[\[(]|range \[\])|^(?:(?:const|let|var|static) )?"
+    r"\w*(?i:cases|tests|table|examples|rows|scenarios|vectors)\b[^=(]{0,80}= ?[^\w\" ]"
+)
+_IMPORT = r"(?:import|from|use|package|require(?:_relative)?)[ (]|(?:const|let|var) [^=]*= ?require\("
+
+
+class Step(NamedTuple):
+    statement: Statement
+    hurdles: int  # conditions, early exits and handlers between the runner and this statement
+    claim: str = ""  # what it asserts, if anything
+
+    @property
+    def key(self) -> str:
+        return self.statement.key
+
+    @property
+    def line(self) -> int:
+        return self.statement.line
+
+    @property
+    def text(self) -> str:
+        return self.statement.text[:LINE_CHARS]
+
+
+class Skip(NamedTuple):
+    how: str
+    condition: str
+    line: int
+
+
+class Part:
+    def __init__(self, kind: Kind, title: str, line: int, parent: "Part | None", hurdles: int) -> None:
+        self.kind = kind
+        self.title = title
+        self.name: str = f"{parent.name}/{title}" if parent else title
+        self.line = line
+        self.parent = parent
+        self.children: list[Part] = []
+        self.hurdles = hurdles
+        self.heading = ""
+        self.steps: list[Step] = []  # all but the assertions
+        self.assertions: list[Step] = []
+        self.skips: list[Skip] = []
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(step.statement.text for step in (*self.steps, *self.assertions))
+
+    @cached_property
+    def words(self) -> set[str]:
+        return words_in(self.text)
+
+    @cached_property
+    def body(self) -> tuple[str, ...]:
+        return tuple(step.key for step in (*self.steps, *self.assertions))
+
+    def lineage(self) -> Iterator["Part"]:
+        yield self
+        if self.parent:
+            yield from self.parent.lineage()
+
+
+def without(steps: list[Step], others: list[Step]) -> list[Step]:
+    """Each of `others` cancels one equal step."""
+    spare = Counter(step.key for step in others)
+    left = []
+    for step in steps:
+        spare[step.key] -= 1
+        if spare[step.key] < 0:
+            left.append(step)
+    return left
+
+
+def words_in(text: str) -> set[str]:
+    return set(re.findall(r"[A-Za-z_]\w*", text, re.ASCII))
+
+
+def is_table(text: str) -> bool:
+    return bool(re.search(_TABLE, text[:LINE_CHARS]))
+
+
+def is_import(text: str) -> bool:
+    return bool(re.match(_IMPORT, text))
