@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from runner.git import disk
+from runner.atomic import write_whole
 from runner.git.command import text
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
@@ -27,7 +27,7 @@ def slug(title: str) -> str:
 def create(repo: Repository, stem: str, commit: str, note: Path) -> str:
     """Make a new branch, moving none. Each name goes into `note` before it is tried, for `delivered` to find."""
     for name in itertools.islice(_free_names(repo, stem), _TRIES):
-        disk.write_whole(note, f"{name} {commit}".encode())
+        write_whole(note, f"{name} {commit}".encode())
         outcome = repo.git.attempt("update-ref", "--stdin", stdin=f"create refs/heads/{name} {commit}\n".encode())
         if not outcome.code:
             return name

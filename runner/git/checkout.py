@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
+from runner.atomic import write_whole
 from runner.git import disk, limits, private
 from runner.git.command import Git, terminated, text
 from runner.git.disk import Stat
@@ -171,7 +172,7 @@ class Checkout:
         return msgpack.decode(self._record_file.read_bytes(), type=Record)
 
     def _save(self, record: Record) -> None:
-        disk.write_whole(self._record_file, msgpack.encode(record))
+        write_whole(self._record_file, msgpack.encode(record))
         disk.await_tick(self._record_file)
 
 

@@ -108,7 +108,7 @@ def terminated(records: Iterable[bytes]) -> bytes:
 
 def _gitpython() -> Any:
     try:
-        import git  # slow to import, and it fails to where git is missing
+        import git  # slow, and it fails where git is missing
     except ImportError:
         if shutil.which("git"):
             raise

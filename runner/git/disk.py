@@ -84,13 +84,6 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def write_whole(file: Path, content: bytes) -> None:
-    """A kill leaves the old content or the new."""
-    unfinished = file.with_name(f"{file.name}.new")
-    unfinished.write_bytes(content)
-    unfinished.replace(file)
-
-
 def await_tick(file: Path) -> None:
     """Let the file system's clock move on from its stamp on `file`, so that any later write gets a later stamp."""
     stamp, deadline = file.stat().st_ctime_ns, time.monotonic() + _COARSEST_CLOCK

@@ -1,8 +1,10 @@
 """What a tree looks like in a workspace: no secret files, submodules filled in, LFS files with their content."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+
+from msgspec import Struct
 
 from runner.git.paths import folders_of, is_secret, parents
 from runner.git.trees import SUBMODULE, Entries, Entry, Trees, differences
@@ -12,6 +14,13 @@ _IN_SUBMODULE = "This is in a submodule, so the edit was left out of the change.
 _IN_THE_WAY = "This would displace a secret file or a submodule, so it was left out of the change."
 
 
+class Brought(Struct):
+    """What was copied from the user's repository and its submodules."""
+
+    trees: dict[str, str] = {}  # by commit
+    lfs: dict[str, str] = {}  # the blob with the content, by the blob of its pointer
+
+
 @dataclass(frozen=True)
 class Layout:
     tree: str  # holds exactly `files`
@@ -19,10 +28,9 @@ class Layout:
     withheld: Entries  # the secret files and submodules of the original tree
 
     @classmethod
-    def of(cls, trees: Trees, tree: str, contents: Mapping[str, str]) -> "Layout":
-        """`contents` leads from a submodule's commit to its tree, and from an LFS pointer to its content."""
+    def of(cls, trees: Trees, tree: str, brought: Brought) -> "Layout":
         entries = trees.entries(tree)
-        files = dict(_visible(trees, entries, contents, b""))
+        files = dict(_visible(trees, entries, brought, b""))
         edits = differences(entries, files)
         withheld = {path: entries[path] for path, entry in edits.items() if entry is None}
         return cls(trees.edit(tree, edits), files, withheld)
@@ -45,11 +53,11 @@ class Layout:
         return folders_of(self.withheld)
 
 
-def _visible(trees: Trees, entries: Entries, contents: Mapping[str, str], top: bytes) -> Iterator[tuple[bytes, Entry]]:
+def _visible(trees: Trees, entries: Entries, brought: Brought, top: bytes) -> Iterator[tuple[bytes, Entry]]:
     for name, entry in entries.items():
-        path, content = top + name, contents.get(entry.id)
+        path = top + name
         if entry.mode == SUBMODULE:
-            if content:
-                yield from _visible(trees, trees.entries(content), contents, path + b"/")
+            if tree := brought.trees.get(entry.id):
+                yield from _visible(trees, trees.entries(tree), brought, path + b"/")
         elif not is_secret(path):
-            yield path, Entry(entry.mode, content) if content else entry
+            yield path, Entry(entry.mode, brought.lfs[entry.id]) if entry.id in brought.lfs else entry

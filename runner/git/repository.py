@@ -1,13 +1,14 @@
 """The user's repository. Nothing here changes their files, index or branches."""
 
+import codecs
 import os
 from functools import cached_property
 from pathlib import Path
 
-from runner.git import limits
+from runner.git import disk, limits
 from runner.git.command import Git, text
 from runner.git.paths import is_secret
-from runner.git.trees import Entry, Trees, differences
+from runner.git.trees import Trees, differences
 from runner.model.errors import AivpError
 
 _UNCOMMITTED = "Uncommitted work that AIVP took along"
@@ -110,6 +111,7 @@ class Repository:
         records = self.git.records("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
         return {record[3:]: record[:2].decode() for record in records}
 
+    @disk.explained()
     def commit_uncommitted(self) -> str:
         """A commit on HEAD with the uncommitted work, or HEAD if there is none. Secret files count only if staged."""
         head = self.resolve()
@@ -119,13 +121,11 @@ class Repository:
             if not path.endswith(b"/")  # another repository, which this one does not track
             and (letters[0] not in " ?" or not is_secret(path))
         }
-        files = {path: self.root / os.fsdecode(path) for path, letters in status.items() if letters[1] != "D"}
-        files = {path: file for path, file in files.items() if status[path] != "D " and os.path.lexists(file)}
-        limits.check_change({path: file.lstat().st_size for path, file in files.items()})
-        edits: dict[bytes, Entry | None] = dict.fromkeys(status.keys() - files.keys())
-        edits.update(self.trees.hash_files(self.root, files, store=True, like=head))
+        files = [path for path, letters in status.items() if "D" not in letters or "U" in letters]  # U: in conflict
+        limits.check_change({path: disk.at(self.root, path).lstat().st_size for path in files})
+        entries = self.trees.hash_files(self.root, files, store=True, like=head)
         committed = self.tree(head)
-        tree = self.trees.edit(committed, edits)
+        tree = self.trees.edit(committed, {path: entries.get(path) for path in status})
         return head if tree == committed else self.commit(tree, head, _UNCOMMITTED)
 
     def taken_along(self, commit: str) -> set[bytes]:
@@ -158,7 +158,7 @@ class Repository:
         default = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git", "ignore")
         personal = self.root / Path(self.settings.get("core.excludesfile", default)).expanduser()
         files = [file for file in (personal, self.common_dir / "info" / "exclude") if file.is_file()]
-        return b"\n".join(file.read_bytes().removeprefix(b"\xef\xbb\xbf") for file in files)
+        return b"\n".join(file.read_bytes().removeprefix(codecs.BOM_UTF8) for file in files)
 
     def _remedy(self, usual: str) -> str:
         if not (self.common_dir / "shallow").exists():

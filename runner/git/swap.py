@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct, msgpack
 
+from runner.atomic import write_whole
 from runner.git import disk
 from runner.git.paths import folders_of, listed, parents
 from runner.model.errors import AivpError
@@ -69,7 +70,7 @@ class Swap:
                     shutil.copymode(backup, disk.at(self._sides[AFTER], path))
         folders = [path for path in folders_of(paths) if disk.is_real_folder(disk.at(self._root, path))]
         journal = Journal(files, {path: disk.at(self._root, path).stat().st_mode for path in folders})
-        disk.write_whole(self._folder / _APPLYING, msgpack.encode(journal))
+        write_whole(self._folder / _APPLYING, msgpack.encode(journal))
         self._move(journal, AFTER, _APPLYING)
 
     def undo(self) -> list[bytes]:

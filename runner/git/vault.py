@@ -7,14 +7,15 @@ from pathlib import Path
 
 from msgspec import json
 
+from runner.atomic import write_whole
 from runner.git import branch, disk, filters, private, submodules
 from runner.git.checkout import Checkout, Snapshot
 from runner.git.command import Git, text
 from runner.git.diff import Diff
-from runner.git.layout import Layout
+from runner.git.layout import Brought, Layout
 from runner.git.paths import listed
 from runner.git.repository import Repository
-from runner.git.trees import Trees, differences
+from runner.git.trees import Entries, Trees, differences
 from runner.model.change import ChangedFile, FileChange
 from runner.model.errors import AivpError
 
@@ -28,24 +29,24 @@ class Vault:
         self._folder = folder.absolute() / "vault.git"
         self._git = Git(self._folder, private=True)
         self._trees = Trees(self._git)
-        self._contents_file = self._folder / "contents.json"  # written last, so it also says that the vault is whole
+        self._brought_file = self._folder / "brought.json"  # written last, so it also says that the vault is whole
         self._taking = threading.Lock()
-        self._layout = lru_cache(maxsize=4)(lambda tree: Layout.of(self._trees, tree, self._contents))
+        self._layout = lru_cache(maxsize=4)(lambda tree: Layout.of(self._trees, tree, self._brought))
         self._diff = lru_cache(maxsize=4)(lambda old, new: Diff(self._trees, old, new))
 
     @cached_property
     def base_tree(self) -> str:
-        return self._contents.get(self.base) or self.repo.tree(self.base)
+        return self._brought.trees.get(self.base) or self.repo.tree(self.base)
 
     @disk.explained()
     def open(self) -> None:
-        if self._contents_file.exists():
+        if self._brought_file.exists():
             return
         disk.remove(self._folder)
         try:
             self._create()
         except BaseException:
-            self._contents.clear()
+            self._brought = Brought()
             disk.remove(self._folder)
             raise
 
@@ -54,8 +55,8 @@ class Vault:
         """Bring in the files of another commit of the user's, and return its tree."""
         with self._taking:
             self._bring(self.repo, commit, without=self.base_tree)
-            self._save_contents()
-        return self._contents[commit]
+            self._save_brought()
+        return self._brought.trees[commit]
 
     @disk.explained()
     def checkout(self, dest: Path, tree: str) -> None:
@@ -124,20 +125,16 @@ class Vault:
         if earlier := branch.delivered(self.repo, note):
             return earlier
         self.repo.git.run("unpack-objects", "-q", stdin=private.pack(self._git, tree, self.base_tree, "--stdout"))
-        edits = differences(self._trees.entries(self.base_tree), self._trees.entries(tree))
-        commit = self.repo.commit(filters.with_lfs_pointers(self.repo, tree, edits), self.base, message)
+        commit = self.repo.commit(filters.cleaned(self.repo, tree, self._written_here(tree)), self.base, message)
         self.repo.pin(run_id, "result", commit)
         return branch.create(self.repo, branch.slug(title) or run_id, commit, note), commit
 
     @cached_property
-    def _contents(self) -> dict[str, str]:
-        """The tree of each commit that was brought in, and the content of each LFS pointer."""
-        return (
-            json.decode(self._contents_file.read_bytes(), type=dict[str, str]) if self._contents_file.exists() else {}
-        )
+    def _brought(self) -> Brought:
+        return json.decode(self._brought_file.read_bytes(), type=Brought) if self._brought_file.exists() else Brought()
 
-    def _save_contents(self) -> None:
-        disk.write_whole(self._contents_file, json.encode(self._contents))
+    def _save_brought(self) -> None:
+        write_whole(self._brought_file, json.encode(self._brought))
 
     def _create(self) -> None:
         ignore_rules = self.repo.ignore_rules()
@@ -149,28 +146,35 @@ class Vault:
         # The seed is copied to become the .git of each checkout.
         seed = private.create(self._folder / "seed", self.base, ignore_rules)
         visible = self._layout(self.base_tree).tree
-        if visible == self.base_tree and len(self._contents) == 1:
+        if visible == self.base_tree and len(self._brought.trees) == 1:  # the vault's one pack holds just that
             for file in (self._folder / "objects" / "pack").iterdir():
                 (seed.folder / "objects" / "pack" / file.name).symlink_to(f"../../../objects/pack/{file.name}")
         else:
             private.copy_tree(self._folder, seed, visible)
         (seed.folder / "refs" / "heads" / "main").write_bytes(seed.run("commit-tree", "-m", "Base", visible))
-        self._save_contents()
+        self._save_brought()
 
     def _bring(self, repo: Repository, commit: str, without: str | None) -> None:
-        if commit in self._contents:
+        if commit in self._brought.trees:
             return
         tree = repo.tree(commit)
         if any(key.endswith(".promisor") or key == "extensions.partialclone" for key in repo.settings):
             private.pack(repo.git, tree, without, "--stdout")  # makes a partial clone fetch what it lacks, all at once
         private.copy_tree(repo.common_dir, self._git, tree, without)
         entries = self._trees.entries(tree)
-        filters.check_programs(repo, entries)
-        unseen = {path: entry for path, entry in entries.items() if entry.id not in self._contents}
-        self._contents.update(filters.lfs_contents(repo, commit, unseen, self._trees))
-        for submodule, pinned in submodules.local_copies(repo, commit, unseen):
+        unseen = {path: entry for path, entry in entries.items() if entry.id not in self._brought.lfs}
+        filtered = filters.filtered(repo, unseen)
+        filters.check_programs(repo, filtered)
+        for path, content in filters.store_lfs_files(repo, commit, filtered, self._trees).items():
+            self._brought.lfs[entries[path].id] = content.id
+        for submodule, pinned in submodules.local_copies(repo, commit, entries):
             self._bring(submodule, pinned, without=None)
-        self._contents[commit] = tree
+        self._brought.trees[commit] = tree
+
+    def _written_here(self, tree: str) -> Entries:
+        """The files whose content came from no commit of the user's."""
+        theirs = {entry.id for known in self._brought.trees.values() for entry in self._trees.entries(known).values()}
+        return {path: entry for path, entry in self._trees.entries(tree).items() if entry.id not in theirs}
 
     def _at(self, dest: Path) -> Checkout:
         return Checkout(dest, self._trees, self._layout, self.base_tree)

@@ -147,6 +147,16 @@ def test_a_required_filter_without_its_program(root, tmp_path, start):
     assert list((tmp_path / "run1").iterdir()) == []
 
 
+def test_an_encrypting_filter_is_never_undone_and_never_skipped(root, start):
+    for step in ("clean", "smudge"):
+        git(root, "config", f"filter.crypt.{step}", "tr a-z n-za-m")
+    commit(root, {".gitattributes": "*.private filter=crypt\n", "old.private": "secret\n"})
+    run = start(root)
+    assert (run.workspace / "old.private").read_text() == "frperg\n"
+    _, result = run.deliver({"new.private": "plain\n", "old.private": None, "moved.private": "frperg\n"})
+    assert git(root, "show", f"{result}:new.private", f"{result}:moved.private") == "cynva\nfrperg"
+
+
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
 def test_lfs_files_have_their_content_and_are_delivered_as_pointers(root, start):
     git(root, "lfs", "install", "--local")

@@ -189,7 +189,7 @@ def test_a_change_past_the_limits_is_refused(run, monkeypatch):
 
 
 def test_a_half_made_vault_is_made_again(run):
-    (run.folder / "vault.git/contents.json").unlink()
+    (run.folder / "vault.git/brought.json").unlink()
     vault = Vault(run.repo, run.folder, run.vault.base)
     vault.open()
     assert not vault.has_checkout(run.workspace)
