@@ -12,12 +12,16 @@ _CONTROL = re.compile(
 )
 # These reorder text or hide in it, so that what a person reads is not what a machine does.
 _DECEPTIVE = r"\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f"
+SPELLED = re.compile(r"[␀-␟]|<U\+[0-9A-F]{4,5}>")
+_PLAIN = bytes(range(ord(" "), ord("~") + 1)) + b"\t\n"
 _HIDDEN = re.compile(f"[{_DECEPTIVE}]")
 _UNPRINTABLE = re.compile(rf"[\x00-\x08\x0a-\x1f\x7f-\x9f{_DECEPTIVE}]")
 
 
 def literal(text: str) -> str:
     """Drop control codes, keep line breaks and tabs, and spell out characters that would reorder or hide text."""
+    if text.isascii() and not text.encode().translate(None, _PLAIN):  # most output; many times quicker
+        return text
     return _HIDDEN.sub(_spell, _CONTROL.sub("", text))
 
 

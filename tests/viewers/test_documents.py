@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runner.model.change import FileChange
+from runner.model.text import literal, spelled_out
 from tui.viewers import syntax
 from tui.viewers.change import HEADING, Change
 from tui.viewers.logfile import PIECE, LogFile
 from tui.viewers.patch import Hunk, Patch
-from tui.viewers.text import literal, spelled_out
 from tui.viewers.words import changed_words, counterpart
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)

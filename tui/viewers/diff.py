@@ -15,6 +15,7 @@ from textual.strip import Strip
 from textual.widgets import Static
 
 from runner.model.run import Run
+from runner.model.text import spelled_out
 from tui.look import count
 from tui.viewers.change import HEADING, TOP, Change, Place
 from tui.viewers.diff_reader import CONTEXT, DiffReader, Fetched
@@ -22,7 +23,6 @@ from tui.viewers.diff_view import DiffView
 from tui.viewers.labels import file_rows
 from tui.viewers.listing import Listing
 from tui.viewers.notes import Note, notes_on
-from tui.viewers.text import spelled_out
 
 PATIENCE_SECONDS = 0.3
 WHOLE_FILES = 1_000_000

@@ -10,11 +10,11 @@ from runner.api import runs
 from runner.model.change import FileChange
 from runner.model.errors import AivpError
 from runner.model.run import Run
+from runner.model.text import literal
 from tui.viewers.change import HEADING, Change, Place
 from tui.viewers.diff_view import DiffView
 from tui.viewers.patch import Patch
 from tui.viewers.reader import Reader
-from tui.viewers.text import literal
 
 CONTEXT = 3
 

@@ -6,13 +6,13 @@ from rich.segment import Segment
 from rich.text import Text
 from textual.strip import Strip
 
+from runner.model.text import SPELLED, spelled_out
 from tui.viewers import rows, syntax, words
 from tui.viewers.change import HEADING, TOP, Change, Place
 from tui.viewers.labels import counts, facts, note_rows
 from tui.viewers.pager import Pager
 from tui.viewers.palette import MATCH
 from tui.viewers.patch import LINE_BYTES, Hunk
-from tui.viewers.text import SPELLED, spelled_out
 
 BOM = "\ufeff"
 

@@ -4,13 +4,13 @@ from textual import work
 from textual.app import ComposeResult
 
 from runner.model.run import Run
+from runner.model.text import spelled_out
 from tui.look import count
 from tui.viewers.change import HEADING, TOP, Change
 from tui.viewers.diff_reader import DiffReader
 from tui.viewers.diff_view import DiffView
 from tui.viewers.notes import Note, notes_on
 from tui.viewers.patch import Hunk
-from tui.viewers.text import spelled_out
 
 
 class Flagged(Change):

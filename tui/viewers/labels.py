@@ -6,10 +6,11 @@ from rich.text import Text
 from textual.strip import Strip
 
 from runner.model.change import FileChange
+from runner.model.text import literal, spelled_out
+from runner.model.words import place
 from tui.viewers import rows
 from tui.viewers.notes import SYMBOLS, Note, Tone
 from tui.viewers.palette import Palette
-from tui.viewers.text import literal, spelled_out
 
 KINDS = {"100755": "executable", "120000": "symbolic link", "160000": "submodule"}
 GONE_ROWS = 4  # in the file list; the hunk names them all
@@ -57,7 +58,7 @@ def file_rows(file: FileChange, notes: list[Note], left_out: bool, width: int, p
 def note_rows(note: Note, width: int, palette: Palette, cite: bool = False) -> list[Strip]:
     """With `cite`, the note names its place, since it is not beside it."""
     ink = _ink(note.tone, palette)
-    where = f" at {spelled_out(note.path)}{f':{note.line}' if note.line else ''}" if cite and note.path else ""
+    where = f" at {place(spelled_out(note.path), note.line)}" if cite and note.path else ""
     text = Text.assemble((literal(f"{SYMBOLS[note.tone]} {note.title}{where}: "), ink + Style(bold=True)))
     text.append(literal(note.text))
     said = {word.strip(",.") for word in note.text.split()}

@@ -4,11 +4,11 @@ from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
+from runner.model.text import COLOUR_CODE, literal, spelled_out
 from tui.viewers import rows
 from tui.viewers.logfile import LogFile, last_state
 from tui.viewers.pager import Pager
 from tui.viewers.palette import MATCH
-from tui.viewers.text import COLOUR_CODE, literal, spelled_out
 
 READABLE = Style(conceal=False, blink=False, blink2=False)
 

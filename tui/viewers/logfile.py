@@ -6,8 +6,8 @@ from io import SEEK_END
 from itertools import takewhile
 from typing import BinaryIO
 
+from runner.model.text import COLOUR_CODE, literal
 from tui.viewers.document import Document
-from tui.viewers.text import COLOUR_CODE, literal
 
 PIECE = 4096  # a longer line is cut at the multiples of this, which can be found from either side
 PROGRESS_PIECE = 32 * PIECE  # the same for a line that keeps overwriting itself
@@ -68,7 +68,7 @@ class LogFile(Document[int]):
 
     def _search_between(self, pattern: re.Pattern[str], start: int, end: int, backwards: bool) -> Iterator[int]:
         # A match may run over the cut in a long line, so a little of what follows is searched too.
-        if not pattern.search(_plain(self._decode(start, end + PIECE))):
+        if not pattern.search(literal(self._decode(start, end + PIECE).replace("\r", "\n"))):
             return
         for place in self.walk(self._start_of(end - 1) if backwards else start, backwards):
             if not start <= place < end:
@@ -120,8 +120,3 @@ def last_state(line: str) -> str:
     while len(states) > 1 and not literal(states[-1]).strip():
         states.pop()
     return "".join(COLOUR_CODE.findall("".join(states[:-1]))[-8:]) + states[-1]
-
-
-def _plain(text: str) -> str:
-    text = text.replace("\r", "\n")
-    return literal(text) if "\x1b" in text else text

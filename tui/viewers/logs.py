@@ -15,13 +15,13 @@ from textual.strip import Strip
 
 from runner.api import runs
 from runner.model.run import Run, Span
+from runner.model.text import literal, spelled_out
 from tui.look import duration
 from tui.viewers import rows
 from tui.viewers.listing import Listing
 from tui.viewers.log_view import LogView
 from tui.viewers.logfile import LogFile
 from tui.viewers.reader import Reader
-from tui.viewers.text import literal, spelled_out
 
 FRAME_SECONDS = 0.04  # however fast a log grows, it is drawn no more often than this
 REST_SECONDS = 0.5

@@ -12,11 +12,11 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
+from runner.model.text import literal
 from tui import keys
 from tui.look import count
 from tui.viewers.document import Document, P
 from tui.viewers.pager import Pager
-from tui.viewers.text import literal
 
 COPY_CHARACTERS = 1_000_000
 LIST_BESIDE_FROM = 130  # columns; in fewer, the list sits above

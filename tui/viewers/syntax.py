@@ -12,8 +12,8 @@ from pygments.token import Error, _TokenType
 from rich.style import Style
 from rich.text import Span
 
+from runner.model.text import spelled_out
 from tui.viewers.patch import Hunk
-from tui.viewers.text import spelled_out
 
 BLOCK = 32  # lines coloured together, so that strings and comments of several lines come out right
 LEAD = 40  # how far before a block to look for a place that is outside any string
