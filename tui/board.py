@@ -2,6 +2,7 @@
 
 import time
 from functools import partial
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from tui.viewers.diff import DiffPane
     from tui.widgets.filter import Filter
 
-NARROW = 110  # columns; below this, Diff and Logs take the list's room too
+NARROW = 110  # columns; below this, Diff and Logs take the list's room, and the cost moves to the frame
 
 
 class Board(Screen[None]):
@@ -47,6 +48,7 @@ class Board(Screen[None]):
         self.side = Vertical(self.list, id="side")
         self.header, self.budget, self.footer = Bar(id="header"), Bar(id="budget"), Bar(id="footer")
         self._filter: Filter | None = None
+        self._passed_over: set[str] = set()  # runs above the one decided on: they get their turn last
         self._zoomed: bool | None = None
         self._show_listing(listing)
         self._show_run(run)
@@ -102,7 +104,10 @@ class Board(Screen[None]):
 
     def _draw_budget(self) -> None:
         run = self.detail.run
-        self.budget.show(lambda width: bars.budget(run, time.time(), width) if run else line())
+        spent = bars.spending(run) if run else line()
+        on_bar, on_frame = (spent, line()) if self.app.size.width >= NARROW else (line(), spent)
+        self.budget.show(lambda width: bars.budget(run, time.time(), on_bar, width) if run else line())
+        self.detail.footnote(on_frame)
 
     def _draw_footer(self) -> None:
         run = self.detail.run if self.focused is None or self.focused is not self._filter else None
@@ -122,6 +127,7 @@ class Board(Screen[None]):
         self.side.display = self.focused in (None, self.list, self._filter) or not hidden
 
     def on_resize(self) -> None:
+        self._draw_budget()
         self._arrange_panes()
 
     def _focus_list(self) -> None:
@@ -206,16 +212,17 @@ class Board(Screen[None]):
     # Acting on the open run
 
     async def action_decide(self, name: str) -> None:
-        if self.detail.run:
+        if run := self.detail.run:
             self.chosen = True
-            await self.decider.ask(self.detail.run, name, self.detail.left_out)
+            self._passed_over = {each.id for each in takewhile(lambda each: each.id != run.id, self.list.runs)}
+            await self.decider.ask(run, name, self.detail.left_out)
 
     async def _after_decision(self, decided: Run, answered: bool) -> None:
         await self.reload()
         shown = self.detail.run
-        waiting = [each.id for each in self.list.runs if each.reasons and each.id != decided.id]
-        if answered and waiting and shown and shown.id == decided.id:
-            await self.open_card(waiting[0])
+        waiting = [each.id for each in self.list.runs if each.reasons]
+        if answered and waiting and shown and shown.id == decided.id and not shown.reasons:
+            await self.open_card(min(waiting, key=self._passed_over.__contains__))
 
     async def open_card(self, run_id: str) -> None:
         with self.app.batch_update():

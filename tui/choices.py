@@ -37,7 +37,7 @@ class Choice:
     label: str
     question: str
     effect: str
-    done: str
+    progress: tuple[str, str]  # while it is under way, and afterwards
     perform: Callable[[str], object]  # takes what the person typed, and blocks
     price: str = ""
     caution: str = ""  # what is lost or overridden
@@ -77,7 +77,7 @@ def _about_command(run: Run) -> Iterator[Choice]:
         "allow once",
         "Allow this command, once?",
         f"{ask.agent} runs it now.",
-        "Allowed",
+        ("Allowing", "Allowed"),
         lambda _: decide.allow(run.id, ask.id, True),
         caution=ask.why,
         subject=exact(ask.command),
@@ -87,7 +87,7 @@ def _about_command(run: Run) -> Iterator[Choice]:
         "deny",
         "Deny this command?",
         f"{ask.agent} is told no, and goes on without it.",
-        "Denied",
+        ("Denying", "Denied"),
         lambda _: decide.allow(run.id, ask.id, False),
         subject=exact(ask.command),
     )
@@ -103,7 +103,7 @@ def _about_conflict(run: Run) -> Iterator[Choice]:
             f"{names[index].removeprefix('the ').rpartition('/')[2]} wins",
             f"Rule for {names[index]}?",
             f"One fix makes {names[1 - index]} give way.",
-            "Ruled",
+            ("Ruling", "Ruled"),
             lambda _: decide.pick(run.id, index, seen=run.version),
             price=_price(run),
             subject=quote,
@@ -116,7 +116,7 @@ def _about_conflict(run: Run) -> Iterator[Choice]:
         "write a ruling",
         "What is your ruling?",
         "Your words bind every later step.",
-        "Ruled",
+        ("Ruling", "Ruled"),
         lambda words: decide.pick(run.id, None, words, seen=run.version),
         price=_price(run),
         subject=run.conflict.question,
@@ -137,7 +137,7 @@ def _approve(run: Run, left_out: Set[str]) -> Choice:
         f"approve {files}" if some else "accept anyway" if overridden else "approve",
         f"Approve {files}?",
         "The gates run again, then they go on a branch." if some else "One commit on a branch, not in your checkout.",
-        "Approved",
+        ("Approving", "Approved"),
         lambda _: decide.approve(
             run.id, [file.path for file in kept] if some else (), accept_secret=secret, seen=run.version
         ),
@@ -155,7 +155,7 @@ def retry(run: Run, note: str = "") -> Choice:
         "grant more" if Reason.BUDGET in run.reasons else "retry",
         "Grant this retry?",
         f"{decide.retry_meaning(run, note)}.{comments}",
-        "Granted",
+        ("Granting", "Granted"),
         lambda words: decide.retry(run.id, words, seen=run.version),
         price=_price(run, note),
         typed="note",
@@ -168,7 +168,7 @@ def _resume(run: Run) -> Choice:
         "resume",
         "Resume this run?",
         "It goes on from the unfinished step.",
-        "Resumed",
+        ("Resuming", "Resumed"),
         lambda _: decide.resume(run.id, seen=run.version),
         caution="A call that was lost is made, and paid for, again.",
     )
@@ -182,7 +182,7 @@ def _reject(run: Run) -> Choice:
         "reject",
         "Reject this run?",
         "Final, but its diff and logs are kept.",
-        "Rejected",
+        ("Rejecting", "Rejected"),
         lambda _: decide.reject(run.id, seen=run.version),
         caution=f"{lost} is given up.{spent}",
     )
@@ -194,7 +194,7 @@ def _cancel(run: Run) -> Choice:
         "cancel",
         "Cancel this run?",
         "It stops, keeps its edits, and can be resumed.",
-        "Cancelled",
+        ("Cancelling", "Cancelled"),
         lambda _: decide.cancel(run.id),
         caution="The call under way is lost." if any(call.reply is None for call in run.calls) else "",
     )
@@ -212,7 +212,7 @@ def _apply(run: Run) -> Choice:
         "apply",
         f"Apply {count(len(run.files), 'file')} to your checkout?",
         "Merged into your checkout, and can be undone.",
-        "Applied",
+        ("Applying", "Applied"),
         apply,
         warnings=tuple(warning for warning in run.warnings if warning.path in paths),
     )
@@ -229,7 +229,7 @@ def _undo(run: Run) -> Choice:
         "undo",
         "Take this change out of your checkout?",
         "The files return to what they were. The branch stays.",
-        "Undone",
+        ("Undoing", "Undone"),
         undo,
     )
 

@@ -49,7 +49,7 @@ class Decider:
         async def done(_: object) -> None:
             del self._drafts[run.id, choice.key]
             self._sending.remove(run.id)
-            self._app.notify(f"{choice.done}: {clip(run.brief.title, 1, 60)}", timeout=3)
+            self._app.notify(f"{choice.progress[1]}: {clip(run.brief.title, 1, 60)}", timeout=3)
             await self._after(run, bool(run.reasons))
 
         async def refused(message: str) -> None:
@@ -58,7 +58,7 @@ class Decider:
             await self._after(run, False)
 
         self._sending.add(run.id)
-        self._errands.start(choice.label.capitalize(), lambda: choice.perform(typed), done, refused)
+        self._errands.start(choice.progress[0], lambda: choice.perform(typed), done, refused)
 
     async def comment(self, run: Run, path: str, line: int, old_side: bool) -> None:
         """Write, change or, by emptying it, remove the comment on a line."""
@@ -76,11 +76,13 @@ class Decider:
                 decide.uncomment(run.id, run.comments.index(old))
 
         effect = "It goes to the next fix." + " Empty it to remove it." * bool(old)
-        choice = Choice("comment", "save", f"Comment on {place(path, line)}", effect, "Saved", save, typed="comment")
+        choice = Choice(
+            "comment", "save", f"Comment on {place(path, line)}", effect, ("Saving", "Saved"), save, typed="comment"
+        )
         dialog = Confirm(run, choice, self._key, old.text if old else "")
 
         def answered(yes: bool | None) -> None:
             if yes:
-                self._errands.start("Saving", lambda: save(dialog.typed), lambda _: self._after(run, False))
+                self._errands.start(choice.progress[0], lambda: save(dialog.typed), lambda _: self._after(run, False))
 
         await self._app.push_screen(dialog, answered)

@@ -38,7 +38,7 @@ class Person:
                 self.app.post_message(events.Key(_character_to_key(each) if single else each, each if single else None))
         await self.pilot.pause()
 
-    async def waits_for(self, condition, seconds=60):
+    async def waits_for(self, condition, seconds=12):
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             assert time.monotonic() < deadline, f"still waiting, in front of:\n{self.text}"

@@ -53,8 +53,8 @@ async def test_the_oldest_of_ten_thousand_runs_is_found_and_reached(recorded):
         await person.type("/", ["quax"])
         await person.sees("No run matches")
         await person.press("escape", "G")
-        await person.sees("Done 10,002")
-        assert person.open_run == oldest.id
+        await person.sees("▌✓ 大昔")
+        assert len(person.app.board.list.runs) == 10_015
 
 
 async def test_the_mouse_opens_runs_tabs_and_decisions(recorded):

@@ -38,6 +38,12 @@ async def test_two_keys_settle_a_run_and_the_next_one_opens(tmp_path):
     assert runs.get(second).state is State.REJECTED
 
 
+async def test_a_run_that_was_passed_over_does_not_come_next(recorded):
+    async with screen(recorded) as person:
+        await person.press("j", "x", "y")
+        await person.sees("LARGE DELETION", "refund, cancel_order, Invoice")
+
+
 async def test_a_file_that_is_left_out_is_not_approved(tmp_path):
     repo = make_shop(tmp_path, generate=RISKY)
     run_id = rested(begin(repo)).id
@@ -79,7 +85,7 @@ async def test_a_conflict_is_settled_by_a_side_or_a_ruling(tmp_path, keys, winne
     repo = make_shop(tmp_path, generate=CONFLICTED)
     run_id = rested(begin(repo)).id
     async with screen(repo) as person:
-        await person.sees("Which one is authoritative?", "contract.md:2", "never discounted")
+        await person.sees("Which one is authoritative?", "docs/contract.md:3", "Never say")
         await person.press("a")
         await person.sees("That does not fit")
         await person.type(*keys)
@@ -91,7 +97,7 @@ async def test_a_double_press_buys_one_fix(tmp_path):
     repo = make_shop(tmp_path, review=PICKY)
     run_id = rested(begin(repo)).id
     async with screen(repo) as person:
-        await person.sees("Expected: price unknown", "The price is wrong.")
+        await person.sees("Expected: price unknown", "A major point")
         await person.type("r", "r", "y", "y", "r", "y")
         run = await reaches(person, run_id, State.AUTO_FINISHED)
     assert (len(run.grants), run.fixes) == (1, 1)
@@ -110,7 +116,7 @@ async def test_a_stale_screen_cannot_decide_and_loses_no_words(tmp_path):
         await person.type("d", "G", "c", ["round down"], "enter")
         await person.waits_for(lambda: "round down" in str(person.app.board.detail.run.comments))
         await person.press("r")
-        await person.sees("use yen", "will go with it")
+        await person.sees("use yen", "1 comment")
         await person.press("y")
         await reaches(person, run_id, State.AUTO_FINISHED)
     assert all(words in last_fix_prompt(run_id) for words in ("use yen", "round down"))

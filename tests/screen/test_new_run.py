@@ -24,7 +24,7 @@ async def test_a_task_typed_in_one_burst_runs_exactly_as_typed(tmp_path):
         await person.sees("Finished by itself", "会員は1割引き [/x] qa")
         brief = runs.get(person.open_run).brief
     assert brief.task == "会員は1割引き [/x] qa\n２行目"
-    assert (set(brief.specs), brief.done_when) == ({"contract.md", "docs/price.md"}, ["a", "b"])
+    assert (set(brief.specs), brief.done_when) == ({"docs/price.md"}, ["a", "b"])
 
 
 async def test_uncommitted_work_is_verified_without_a_task(tmp_path):
@@ -66,8 +66,8 @@ async def test_a_git_that_does_not_answer_holds_nothing_up(recorded, tmp_path, m
             await person.type("n", ["Slow"], "ctrl+s")
             await person.sees("Reading the repository")
             await person.press("escape", "j", "a", "y")
-            await person.sees("Approve…")
-            await person.press("j")
+            await person.sees("Approving…")
+            await person.press("g", "j")
             await person.sees("LARGE DELETION")
     finally:
         gate.unlink()

@@ -1,13 +1,15 @@
 """The three one-line bars: the header, the budget and the keys."""
 
+from collections import Counter
+
 from rich.text import Text
 from textual.binding import Binding
 
-from runner.model.run import Run
+from runner.model.run import Run, State
 from tui.choices import Choice
 from tui.feed import Listing
 from tui.keys import KeyNames
-from tui.look import BAD, INFO, MUTED, WARN, clip, clock, key_hint, line, meter, spread, tokens
+from tui.look import BAD, INFO, MUTED, STATES, WARN, clip, clock, key_hint, line, meter, spread, tokens
 
 NEAR = 0.75  # the share of a limit from which it is marked
 
@@ -20,42 +22,43 @@ def header(listing: Listing, progress: Text, key: KeyNames, width: int) -> Text:
     elif not listing.configured:
         where = line(where, ("  no aivp.toml ", WARN), key_hint(key("init"), "set up", "app.init"))
     waiting = sum(bool(run.reasons) for run in summaries)
-    running = sum(run.state.live for run in summaries)
+    states = Counter(run.state for run in summaries)
     facts = []
     if waiting:
         facts.append(line((f"{waiting} need{'s' * (waiting == 1)} you", f"bold {WARN}")))
-    if running:
-        facts.append(line((f"{running} running", INFO)))
+    facts += [line((f"{states[s]} {STATES[s][2]}", STATES[s][1])) for s in (State.RUNNING, State.QUEUED) if states[s]]
     if spent.usd is not None:
         facts.append(line(f"{spent} today"))
     return spread(line((" AIVP ", f"bold reverse {INFO}"), " ", where), line((" · ", MUTED)).join(facts), width)
 
 
-def budget(run: Run, now: float, width: int) -> Text:
-    """The roomiest form that fits: first the meters go, then the tokens."""
-    limits = run.limits
-    used = run.calls_by_agent
-    gauges = [("fixes", run.fixes, limits.fixes, False)]
+def budget(run: Run, now: float, beside: Text, width: int) -> Text:
+    """The roomiest form that fits: first the meters go, then the starts of long names."""
+    limits, used = run.limits, run.calls_by_agent
+    gauges: list[tuple[str, float, float, bool]] = [("fixes", run.fixes, limits.fixes, False)]
     gauges += [(agent, used.get(agent, 0), limit, False) for agent, limit in limits.calls.items()]
-    timed: list[tuple[str, float, float, bool]] = [*gauges]
-    if run.state.live and (starts := [s.started for s in run.spans if s.kind == "call" and s.ended is None]):
-        timed.append(("call", min(now - min(starts), limits.call_seconds), limits.call_seconds, True))
-    timed.append(("time", run.seconds(now), limits.run_seconds, True))
-    for meters, with_tokens, gap in ((True, True, "   "), (False, True, "  "), (False, False, "  ")):
-        left = Text(gap).join(_gauge(*gauge, meters) for gauge in timed)
-        right = line((f"{tokens(run.tokens)}  " * (with_tokens and run.tokens > 0), MUTED), _money(run))
-        if left.cell_len + right.cell_len < width:
+    if starts := [span.started for span in run.spans if span.kind == "call" and span.ended is None]:
+        gauges.append(("call", min(now - min(starts), limits.call_seconds), limits.call_seconds, True))
+    gauges.append(("time", run.seconds(now), limits.run_seconds, True))
+    for meters, letters in ((True, 40), (False, 40), (False, 12), (False, 6)):
+        left = Text("   " if meters else "  ").join(_gauge(*gauge, meters, letters) for gauge in gauges)
+        if left.cell_len + beside.cell_len < width:
             break
-    return spread(left, right, width)
+    return spread(left, beside, width)
 
 
-def _gauge(name: str, used: float, limit: float, is_time: bool, with_meter: bool) -> Text:
+def spending(run: Run) -> Text:
+    return line((f"{tokens(run.tokens)}  " if run.tokens else "", MUTED), _money(run))
+
+
+def _gauge(name: str, used: float, limit: float, is_time: bool, with_meter: bool, letters: int) -> Text:
     share = used / limit if limit else 0
     style = _urgency(share)
     figures = f"{clock(used)}/{clock(limit)}" if is_time else f"{used}/{limit}"
     cells = 6 if is_time else min(int(limit), 6)
     drawn = line(meter(share, cells, style or INFO), " ") if with_meter and cells else ""
-    return line((f"{name} ", MUTED), drawn, (figures, style))
+    short = name if len(name) <= letters else f"…{name[1 - letters :]}"
+    return line((f"{short} ", MUTED), drawn, (figures, style))
 
 
 def _money(run: Run) -> Text:

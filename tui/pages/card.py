@@ -35,7 +35,7 @@ from tui.pages.plan import cautions, plan_table
 from tui.pages.review import has_critical_finding, votes_in_brief
 from tui.pages.risk import deletion_banner, risk_axes, warning_list
 
-ROOMY = 70  # columns from which a card takes more air and explains its keys
+ROOMY = 70  # columns from which a card takes more air
 # The parts that answer each question stand above the keys. The other parts follow below them.
 EVIDENCE = {
     Reason.SPEC_CONFLICT: ["Gates"],
@@ -126,10 +126,11 @@ def _keys(run: Run, choices: list[Choice], key: KeyNames) -> Block:
         rows.insert(0, ("logs", "watch", "tab('logs')", "", "Follow the output as it comes."))
 
     def table(width: int) -> Block:
+        room = width - max(len(key(name) + label) for name, label, *_ in rows) - 7
         return grid(
             (
                 [line((f" {key(name)} ", f"bold reverse {INFO}"), " ", label, style=on_click(f"screen.{action}"))],
-                line((price, WARN), "  " * bool(price), (effect if width >= ROOMY else "", MUTED)),
+                line((price, WARN), "  " * bool(price), (effect if len(price + effect) <= room else "", MUTED)),
             )
             for name, label, action, price, effect in rows
         )

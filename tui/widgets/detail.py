@@ -5,6 +5,7 @@ from collections.abc import Set
 from typing import TYPE_CHECKING, cast
 
 from rich.console import RenderableType
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.style import Style
@@ -32,6 +33,7 @@ class Detail(Widget):
         self.sheet = Sheet()  # shared by the tabs that are plain pages
         self._viewers: dict[str, DiffPane | LogPane] = {}
         self._diffed: set[str] = set()
+        self._footnote = Text()
         self._name_tabs()
 
     def compose(self) -> ComposeResult:
@@ -87,6 +89,10 @@ class Detail(Widget):
             pane.display = pane is self.sheet
         self._name_tabs()
         self.sheet.show(page)
+
+    def footnote(self, words: Text) -> None:
+        if words != self._footnote:  # setting it repaints the whole frame
+            self.border_subtitle = self._footnote = words
 
     def tick(self) -> None:
         if self.run and (self.tab == "timeline" or (self.tab == "decision" and self.run.asks)):

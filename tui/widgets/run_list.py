@@ -48,6 +48,7 @@ class RunList(ScrollView, can_focus=True):
         self._shape = shape
         inbox = [run for run in summaries if run.reasons]
         running = [run for run in summaries if not run.reasons and run.state.live]
+        running.sort(key=lambda run: run.created)  # the store's order would move a run each time that it starts
         done = [run for run in summaries if not run.reasons and not run.state.live]
         self.runs = [*inbox, *running, *done]
         self._lines = [Entry(run, second) for run in inbox for second in (False, True)]

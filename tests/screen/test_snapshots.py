@@ -1,0 +1,54 @@
+"""Each main screen as a picture, and each card as text, at two sizes. `pytest --snapshot-update` redraws them."""
+
+import pytest
+
+from runner.model.run import Reason
+from tests.screen import stored
+from tests.screen.person import Person, screen
+from tests.support.repos import write
+from tui.app import AivpApp
+
+sizes = pytest.mark.parametrize("size", [(80, 24), (130, 40)], ids=["small", "large"])
+SETTINGS = """
+agents = { writer.command = ["true"], reader.command = ["true"] }
+roles = { generator = "writer", reviewer = "reader" }
+gates.tests.run = "true"
+"""
+SCREENS = {
+    "conflict": ("c0f1", [], "authoritative"),
+    "risk": ("a110", [], "Approve all"),
+    "retry": ("9a1d", ["r"], "Grant this retry?"),
+    "review": ("9a1d", ["v"], "Attempt 1"),
+    "timeline": ("4000", ["t"], "of work"),
+    "new_run": ("d00e", ["n", *"Hi"], "2 fixes"),
+    "stats": ("d00e", ["S"], "finished unaided"),
+    "help": ("d00e", ["?"], "Write a ruling"),
+}
+
+
+@sizes
+@pytest.mark.parametrize("name", SCREENS)
+def test_screen(snap_compare, recorded, name, size):
+    ref, keys, words = SCREENS[name]
+    write(recorded, {"aivp.toml": SETTINGS})
+
+    async def arrive(pilot):
+        person = Person(pilot)
+        await person.press(*keys)
+        await person.sees(words)
+        await person.waits_for(lambda: not person.app.board.errands.progress)
+
+    assert snap_compare(AivpApp(recorded, ref), terminal_size=size, run_before=arrive)
+
+
+@sizes
+async def test_cards(snapshot, recorded, size):
+    asked = set()
+    async with screen(recorded, size=size) as person:
+        for _ in stored.STORIES:
+            detail = person.app.board.detail
+            asked.update(detail.run.reasons)
+            above_the_fold = detail.sheet.plain.split("\n")[: detail.sheet.size.height]
+            assert "\n".join(above_the_fold) == snapshot(name=detail.run.brief.title)
+            await person.press("j")
+    assert asked == set(Reason)

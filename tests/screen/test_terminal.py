@@ -1,0 +1,59 @@
+"""The installed program, in a real pty and without one."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from runner.api import runs
+from tests.bench.ptydrive import Session
+from tests.screen.shop import RISKY, make_shop
+from tests.support.waiting import wait_for
+
+TUI = Path(sys.executable).with_name("aivp-tui")
+
+
+def test_a_run_from_its_task_to_its_approval(tmp_path):
+    repo = make_shop(tmp_path, generate=RISKY)
+    with Session([TUI], repo, size=(80, 24)) as terminal:
+        terminal.send("n管理者を追加")  # before the program has even drawn
+        terminal.expect("budget")
+        terminal.send("\x13")
+        terminal.expect("none?")
+        terminal.send("ay")
+        terminal.expect("Approved:")
+        wait_for(
+            lambda: terminal.read(0.05) is not None and b"\x1b]2;AIVP shop" in terminal.output.partition(b"(1)")[2]
+        )
+        terminal.send("q")
+        with pytest.raises(EOFError):
+            terminal.expect("never drawn")
+        assert os.waitid(os.P_PID, terminal.process.pid, os.WEXITED | os.WNOWAIT).si_status == 0
+        assert "\x1b]9;AIVP needs you: 管理者を追加 (high risk)\x1b\\\x07".encode() in terminal.output
+    assert [(run.title, run.state) for run in runs.summaries(repo)] == [("管理者を追加", "APPROVED")]
+
+
+def test_no_color_sends_no_colour(recorded):
+    with Session([TUI], recorded, {"NO_COLOR": "1"}) as terminal:
+        terminal.expect("authoritative")
+        terminal.send("1")
+        terminal.expect("Rule")
+        assert not re.search(rb"\x1b\[(?:\d+;)*(?:[34][0-8]|9[0-7])(?:;\d+)*m", terminal.output)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        (["--help"], 0, "aivp-tui --demo"),
+        (["--version"], 0, "aivp-tui 0."),
+        ([], 1, "needs a terminal"),
+        (["nosuch"], 1, "There is no run 'nosuch'"),
+        (["--demo", "abc"], 2, "takes no RUN"),
+    ],
+)
+def test_without_a_screen(tmp_path, arguments, code, words):
+    ended = subprocess.run([TUI, *arguments], cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    assert (ended.returncode, words in ended.stdout + ended.stderr, "Traceback" in ended.stderr) == (code, True, False)
