@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ from runner.agents.agent import Diagnosis, Request
 from runner.agents.answers import DroppedIfInvalid, Lenient, Text, read_answer
 from runner.agents.failures import exit_sentence, out_of_time
 from runner.agents.last_object import LastObject
+from runner.agents.live_log import LiveLog
 from runner.agents.meter import usd_of
 from runner.config.schema import AgentConfig, Usd
 from runner.model.plan import AgentInfo
@@ -70,17 +72,18 @@ class CommandAgent:
             env["AIVP_PERSONA"] = request.persona
         if key := env.get(self._config.api_key_env or ""):
             launcher.masker.add([key])
-        answer, spoke = LastObject(), False
+        answer, spoke, log = LastObject(), False, LiveLog(request.log, launcher.masker)
 
         def on_stdout(line: str) -> None:
             nonlocal spoke
             spoke = spoke or bool(line.strip())
-            launcher.append(request.log, line + "\n")
+            log.write(line + "\n")
             answer.feed(line)
 
         request.on_command(shlex.join(self._argv))
         job = Job(self._argv, request.cwd, request.log, request.deadline, "agent", env, request.prompt, on_stdout)
-        exit = await launcher.run(job)
+        with closing(log):
+            exit = await launcher.run(job)
         data = answer.value()
         if exit.timed_out:
             reply = out_of_time(self._name)

@@ -67,7 +67,8 @@ class Transcript(ABC):
         self.say(f"$ {command}")
 
     def output(self, text: str, mark: str = "") -> None:
-        self.say(textwrap.indent(text, f"  {mark}"))
+        masked = self._launcher.masker.mask(text)  # first, since the marks would hide a key of many lines
+        self.say(textwrap.indent(masked, f"  {mark}"))
 
     def touched(self, verb: str, path: str) -> None:
         self.note(f"{verb} {path.removeprefix(f'{self.request.cwd}/')}")
@@ -89,7 +90,7 @@ class Transcript(ABC):
         self.say(reply.problem)
 
     def check_money(self) -> None:
-        """Called when the model goes on working, so that a final answer that is paid for is never thrown away."""
+        """Called when the model goes on working, since an answer that is paid for is worth keeping."""
         left, spent = self.request.usd_left, self.meter.total.usd
         if left is not None and spent is not None and spent >= left and not self.finished:
             self.stop(out_of_money(self.name))

@@ -6,6 +6,7 @@ Each request takes the script's next step, and the last one repeats:
     {"tool": NAME, "input": {...}}       a tool call; for Responses, a string makes it a free-form one
     {"status": 429, "error": {...}}      an HTTP failure, with optional "headers"
     {"text": "…", "finish": "length"}    for Chat: why it stopped; None breaks the stream off
+    {"text": "…", "whole": True}         for Chat: one JSON body, not a stream
     {"stall": True}                      the stream starts, and then hangs
 
 Request n uses 1000 n fresh input tokens, 200 cached ones and 50 of output. Anthropic adds 100 of cache writes.
@@ -108,6 +109,10 @@ class Handler(BaseHTTPRequestHandler):
         if "status" in step:
             self.begin(step["status"], "application/json", **step.get("headers", {}))
             self.wfile.write(json.dumps({"type": "error", "error": step["error"]}).encode())
+            return
+        if step.get("whole"):
+            self.begin(200, "application/json")
+            self.wfile.write(json.dumps({"choices": [{"message": {"content": step["text"]}}]}).encode())
             return
         self.begin(200, "text/event-stream")
         with suppress(OSError):  # the client went away

@@ -2,8 +2,10 @@
 
 import asyncio
 import codecs
+import io
 import os
 import re
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -14,6 +16,7 @@ from runner.agents.chat.code_blocks import CutOff, FileBlock, split_answer
 from runner.agents.chat.endpoint import Refusal, complete, reach
 from runner.agents.failures import failure, out_of_time
 from runner.agents.last_object import last_object
+from runner.agents.live_log import LiveLog
 from runner.agents.meter import is_priced, usd_of
 from runner.config.schema import AgentConfig
 from runner.git.paths import inside
@@ -29,8 +32,7 @@ _THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.S)  # drafts in it ar
 
 @dataclass
 class Answer:
-    lines: list[str] = field(default_factory=list)
-    chars: int = 0
+    text: io.StringIO = field(default_factory=io.StringIO)
     finish: str | None = None
     usage: Usage = field(default_factory=Usage)
 
@@ -79,7 +81,7 @@ class ChatAgent:
         except TimeoutError:
             reply = out_of_time(self._name)
         except Refusal as refusal:
-            reply = self._failure(str(refusal), refusal.status, spoke=answer.chars > 0)
+            reply = self._failure(str(refusal), refusal.status, spoke=answer.text.tell() > 0)
         else:
             reply = self._use(answer, request, launcher)
         if reply.problem:
@@ -87,32 +89,20 @@ class ChatAgent:
         return replace(reply, usage=answer.usage)
 
     async def _receive(self, answer: Answer, request: Request, launcher: Launcher) -> None:
-        """Logs whole lines, so that a credential that comes in two pieces is still masked."""
-        pieces: list[str] = []
-
-        def record() -> None:
-            answer.lines.append("".join(pieces))
-            launcher.append(request.log, answer.lines[-1] + "\n")
-            pieces.clear()
-
-        try:
+        with closing(LiveLog(request.log, launcher.masker)) as log:
             async for chunk in complete(self._url, self._key, self._config.model, request.prompt):
                 for choice in chunk.choices[:1]:
                     answer.finish = choice.finish_reason or answer.finish
-                    answer.chars += len(choice.delta.content)
-                    for number, piece in enumerate(choice.delta.content.split("\n")):
-                        if number:
-                            record()
-                        pieces.append(piece)
+                    answer.text.write(choice.delta.content)
+                    log.write(choice.delta.content)
                 if chunk.usage:
                     usage = chunk.usage.usage(self._config.model)
                     answer.usage = replace(usage, usd=usd_of(usage, self._config.price, url=self._url) or None)
                     request.on_usage(answer.usage)
-                if answer.chars > _LONGEST_ANSWER:
+                if answer.text.tell() > _LONGEST_ANSWER:
                     answer.finish = "length"
-                    return
-        finally:
-            record()
+                    break
+            log.write("\n")
 
     def _use(self, answer: Answer, request: Request, launcher: Launcher) -> Reply:
         problem = (
@@ -121,7 +111,7 @@ class ChatAgent:
         )
         if answer.finish in (None, "length", "content_filter"):
             return Reply(Outcome.UNREADABLE, problem)
-        text = _THINKING.sub("", "\n".join(answer.lines))
+        text = _THINKING.sub("", answer.text.getvalue())
         if request.role.writes:
             try:
                 files, text = split_answer(text)

@@ -29,6 +29,7 @@ _ROUTES = {  # in the order in which Claude Code prefers them
     "ANTHROPIC_AUTH_TOKEN": "API token in ANTHROPIC_AUTH_TOKEN",
     "ANTHROPIC_API_KEY": "API key in ANTHROPIC_API_KEY",
 }
+_LOGIN_SECRET = re.compile(r"ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK")
 _KNOWN_MODEL = re.compile("claude|opus|sonnet|haiku|fable|^default$")
 _ALLOW = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
 
@@ -98,6 +99,11 @@ class ClaudeAgent(VendorCli):
             *(["--max-budget-usd", f"{request.usd_left:f}"] if request.usd_left and not self.config.price else []),
             *self.config.args,
         ]
+        # Claude Code reads this before each command, which would otherwise inherit the login.
+        before_commands = request.scratch / "without-login.sh"
+        logins = [name for name in self.env if name == self.config.api_key_env or _LOGIN_SECRET.fullmatch(name)]
+        before_commands.write_text("".join(f"unset {shlex.quote(name)}\n" for name in logins))
+        self.env["CLAUDE_ENV_FILE"] = str(before_commands)
         transcript = ClaudeTranscript(self.name, request, launcher, self.config.price)
         return self.conclude(transcript, await self.run(arguments, transcript, launcher))
 

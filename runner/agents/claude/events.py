@@ -15,6 +15,7 @@ from runner.model.verdict import Outcome, Reply, Usage
 from runner.process.launcher import Launcher
 
 _ANSWER_TOOL = "StructuredOutput"
+_HOOK_PREAMBLE = re.compile(r"\APreToolUse:\w+ hook error: \[.*?\]: ")
 _UNEVENTFUL = {"status", "hook_response", "permission_denied", "thinking_tokens"}
 
 
@@ -105,23 +106,23 @@ class ClaudeTranscript(Transcript):
     def _on_tool_result(self, block: Event) -> None:
         if self._tools.pop(block["tool_use_id"], None) == "Bash" or block.get("is_error"):
             content = block["content"]
-            self.output(content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content))
+            text = content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content)
+            self.output(_HOOK_PREAMBLE.sub("", text))
 
     def _on_result(self, event: Event) -> None:
-        # An API failure has the subtype "success" too.
-        if isinstance(answer := event.get("structured_output"), dict) and not event.get("api_error_status"):
-            self.finished, self.answer = True, answer
-        elif event["subtype"] == "error_max_budget_usd":
+        subtype, answer = event["subtype"], event.get("structured_output")
+        if subtype == "success" and not event.get("is_error"):  # an API failure has that subtype too
+            self.finished = True
+            self.answer = answer if isinstance(answer, dict) else last_object(event.get("result") or "")
+        elif subtype == "error_max_structured_output_retries":
+            self.finished = True
+        elif subtype == "error_max_budget_usd":
             self.stop(out_of_money(self.name))
-        elif event["subtype"] == "error_max_structured_output_retries":
-            self.finished = True  # without an answer
-        elif event.get("is_error") or event["subtype"] != "success":
-            said = event.get("result") or "; ".join(event.get("errors", [])) or event["subtype"]
+        else:
+            said = event.get("result") or "; ".join(event.get("errors", [])) or subtype
             self.error = re.sub(r"\|(\d{10})\b", lambda epoch: f" until {_local_time(int(epoch[1]))}", said)
             self.error += self._limit
             self.status = event.get("api_error_status")
-        else:
-            self.finished, self.answer = True, last_object(event.get("result") or "")
         if models := event.get("modelUsage"):
             self._totals = self._total(models)
 

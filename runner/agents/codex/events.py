@@ -59,7 +59,7 @@ class CodexTranscript(Transcript):
             case "agent_message":
                 self._tell_progress()
                 self.answer = last_object(item["text"])
-                if not (self.answer and item["text"].lstrip().startswith("{")):
+                if self.answer is None or not item["text"].lstrip().startswith("{"):
                     self.say(item["text"])
             case "reasoning":
                 self.say(item["text"])
