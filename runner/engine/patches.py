@@ -8,6 +8,7 @@ from msgspec import Struct, json
 from runner.atomic import write_whole
 from runner.engine import journal
 from runner.model.change import FileChange
+from runner.model.errors import AivpError
 from runner.model.run import Run
 
 if TYPE_CHECKING:
@@ -25,6 +26,8 @@ def diff_between(run: Run, old: str | None, new: str, context: int = CONTEXT) ->
     """`old` is None for the base."""
     patch = _path(journal.store().folder(run.id), old, new, context)
     if not patch.exists():
+        if run.collected:
+            raise AivpError(f"`aivp gc` has left only the plain diff of run {run.id}.")
         from runner.engine.site import Site
 
         site = Site(run)

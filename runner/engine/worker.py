@@ -10,8 +10,7 @@ from runner.engine import custody, journal
 from runner.engine.faults import explain
 from runner.engine.perform import perform
 from runner.engine.salvage import wind_up
-from runner.model.events import Stopped
-from runner.model.run import Reason, Run, State
+from runner.model.run import Run, State
 
 QUEUE_POLL_SECONDS = 0.2
 
@@ -23,16 +22,16 @@ def main(run_id: str, lock: int) -> None:
     if not store.exists(run_id):
         shutil.rmtree(store.folder(run_id), ignore_errors=True)
         return
-    ending = None
+    problem = ""
     try:
         if (run := store.load(run_id)).state is State.QUEUED:
             asyncio.run(_work(run))
     except asyncio.CancelledError:
         pass
     except Exception as error:
-        ending = Stopped({Reason.ENVIRONMENT: explain(error)})
+        problem = explain(error)
     if (run := store.load(run_id)).state.live:
-        wind_up(run, ending)
+        wind_up(run, problem)
 
 
 async def _work(run: Run) -> None:

@@ -105,9 +105,10 @@ class Stopped(Event, frozen=True):
 
 
 class WorkerEnded(Event, frozen=True):
-    """The worker is gone in the middle of its work: cancelled if that was asked for, or else interrupted."""
+    """The worker ended in the middle of its work: cancelled, stopped by a problem, or else interrupted."""
 
     worked_until: float
+    problem: str = ""
 
 
 class Delivered(Event, frozen=True):

@@ -74,6 +74,8 @@ def _progress(run: Run, event: e.Event, now: float) -> None:
             decisions.show_asks(run)
         case e.Stopped(reasons):
             _stop(run, reasons, now)
+        case e.WorkerEnded(worked_until, problem) if problem:
+            _stop(run, {Reason.ENVIRONMENT: problem}, worked_until)
         case e.WorkerEnded(worked_until):
             _stop(run, {Reason.INTERRUPTED: "The worker ended in the middle of its work, which is kept."}, worked_until)
         case e.Delivered(branch, commit):

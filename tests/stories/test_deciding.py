@@ -71,7 +71,7 @@ def test_gc_shows_first_and_never_takes_undecided_work(project):
     assert done in shop.cli("gc").stdout and (runs.folder(done) / "workspace").exists()
     assert [run["id"] for run in json.loads(shop.cli("gc", "--yes", "--json").stdout)["runs"]] == [done]
     assert [(runs.folder(run) / "workspace").exists() for run in (done, waiting)] == [False, True]
-    assert "+new" in shop.cli("diff", done).stdout and "+new" in shop.cli("diff", done, "-U9").stdout
+    assert "+new" in shop.cli("diff", done).stdout and "only the plain diff" in shop.refuses("diff", done, "-U9")
     assert shop.json("undo", done)["applied"] is False
     commit(shop.root, {"later.txt": "1\n"})
     assert shop.json("apply", done)["applied"] is True
