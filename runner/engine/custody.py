@@ -59,7 +59,7 @@ def worker_waiting(run_id: str, lock: int) -> Iterator[None]:
 def stop_worker(run_id: str) -> Run:
     """Ask the worker to end, and insist if it does not."""
     for number in (signal.SIGTERM, signal.SIGKILL):
-        _signal_worker(run_id, number)
+        signal_worker(run_id, number)
         if recover(run_id, GRACE_SECONDS):
             break
     return journal.store().load(run_id)
@@ -80,7 +80,7 @@ def recover(run_id: str, seconds: float = 0) -> bool:
     return False
 
 
-def _signal_worker(run_id: str, number: signal.Signals) -> None:
+def signal_worker(run_id: str, number: signal.Signals) -> None:
     import psutil
 
     with suppress(OSError, ValueError, psutil.Error):

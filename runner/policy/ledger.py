@@ -79,7 +79,7 @@ def _progress(run: Run, event: e.Event, now: float) -> None:
         case e.WorkerEnded(worked_until):
             _stop(run, {Reason.INTERRUPTED: "The worker ended in the middle of its work, which is kept."}, worked_until)
         case e.Delivered(branch, commit):
-            if not isinstance(steps.next_step(run, now), steps.Deliver):
+            if not (run.state.live and isinstance(steps.next_step(run, now), steps.Deliver)):
                 raise Refused("The change is neither verified nor approved.")
             _rest(run, now)
             run.state = State.APPROVED if run.approval else State.AUTO_FINISHED

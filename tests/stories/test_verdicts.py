@@ -86,6 +86,12 @@ def test_a_fix_that_changes_nothing_does_not_get_another_throw(project):
     assert outcome(shop.run()) == ("HUMAN_REQUIRED", ["review_failed"], 2, 1, 1)
 
 
+def test_a_retry_that_changes_nothing_cannot_talk_the_risk_down(project):
+    shop = project(judge=[rates("high"), rates()])
+    run = shop.json("retry", shop.run()["id"], "--note", "Make it safer")
+    assert (outcome(run), run["risk"]) == (("HUMAN_REQUIRED", ["high_risk"], 4, 2, 1), "HIGH")
+
+
 def test_a_confirmed_repro_must_pass_before_the_panel_is_asked_again(project):
     fixes = ["echo still >> app.txt", "echo mended >> app.txt"]
     shop = project(config=UNMETERED, fix=fixes, review=[vote("major", repro="grep -q mended app.txt"), vote()])

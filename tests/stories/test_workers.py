@@ -1,16 +1,13 @@
 """The queue, cancelling, and workers that die."""
 
 import json
-import os
 import shutil
-import signal
 import subprocess
-
-import psutil
 
 from runner.api import runs
 from tests.support.story import outcome, vote
 from tests.support.waiting import wait_for
+from tests.support.workers import at_rest, kill_worker, processes_in
 
 PAUSES = 'touch "$stage/paused"; while [ ! -e "$stage/go" ]; do sleep 0.05; done'
 
@@ -19,22 +16,6 @@ def paused(shop):
     run_id = shop.cli("run", "Say new", "--detach").stdout.strip()
     wait_for((shop.stage / "paused").exists)
     return run_id
-
-
-def kill_worker(run_id):
-    os.kill(int((runs.folder(run_id) / "worker.pid").read_text()), signal.SIGKILL)
-
-
-def at_rest(shop, run_id):
-    list(runs.follow(run_id))
-    return shop.json("show", run_id)
-
-
-def processes_in(run_id):
-    folder = str(runs.folder(run_id))
-    return [
-        p for p in psutil.process_iter(["environ"]) if (p.info["environ"] or {}).get("AIVP_JOB", "").startswith(folder)
-    ]
 
 
 def test_cancel_ends_the_whole_tree_and_nothing_else_and_resume_goes_on(project):

@@ -4,7 +4,18 @@ from runner.config import files
 from runner.config.load import parse_config
 from runner.model.errors import AivpError
 
-SAMPLE = '# 設定\n[gates.unit_tests]\nrun = """\nmake a\nmake b"""\n\n[gates.lint]\nrun = "ruff"\n[risk]\nhigh = ["請求/**"]\n'
+SAMPLE = """# 設定
+[gates.unit_tests]
+run = '''
+make a
+make b'''
+
+[gates.lint]
+run = "ruff"
+
+[risk]
+high = ["請求/**"]
+"""
 
 
 def parse(text):

@@ -1,5 +1,7 @@
 """No order of events overspends, or finishes a run that was not verified."""
 
+from random import Random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -19,7 +21,7 @@ class World:
     """Plays worker, agents, gates and person by chance, leaning towards success so that runs get far."""
 
     def __init__(self, dice):
-        self.dice, self.now, self.finishes = dice, 0.0, 0
+        self.dice, self.now = dice, 0.0
         agents = {name: AgentInfo("command", None, "", dice.random() < 0.5, True, True) for name in ("w", "r")}
         seats = [Seat(f"p{n}", "r") for n in range(dice.choice([1, 3, 5]))]
         calls = {"w": dice.randint(1, 6), "r": dice.randint(0, 4) * len(seats)}
@@ -167,6 +169,4 @@ def test_no_order_of_events_overspends_or_finishes_unverified(dice):
 
 @pytest.mark.parametrize("state", [State.AUTO_FINISHED, State.APPROVED, State.REJECTED, State.HUMAN_REQUIRED])
 def test_the_random_runs_reach_every_ending(state):
-    from random import Random
-
     assert any(play(Random(seed)).state is state for seed in range(200))
