@@ -16,7 +16,7 @@ def check(command: str) -> Decision:
 
 
 def hook(call: BinaryIO) -> Decision:
-    return decide(call.read(MAX_CALL_BYTES + 1), project_at)[1]
+    return decide(call.read(MAX_CALL_BYTES + 1), Path(), project_at)[1]
 
 
 def install(agents: Sequence[str]) -> list[str]:

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from runner.guard import databases, rulebook, web
-from runner.guard.command import UNKNOWN, Command, program_name
+from runner.guard.command import UNKNOWN, Command
 from runner.guard.decision import ALLOW, TIERS, Decision, TooComplex
 from runner.guard.files import Territory
 from runner.guard.git import Branches, without_global_options
@@ -33,13 +34,13 @@ def classify(script: str, project: Project, cwd: str) -> Decision:
 def classify_edits(paths: Iterable[str], project: Project, cwd: str) -> Decision:
     inspection = _Inspection(project)
     for path in paths:
-        inspection.redirect(os.path.expanduser(path), "", _scope(cwd))
+        inspection.redirect(re.sub("^~/", lambda _: f"{Path.home()}/", path), "", _scope(cwd))
     return inspection.worst
 
 
 def _scope(cwd: str) -> Scope:
     own = {name: os.environ[name] for name in ("AIVP_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR") if name in os.environ}
-    return Scope({"PWD": cwd, "HOME": os.path.expanduser("~"), "TMPDIR": "/tmp", **own})
+    return Scope({"PWD": cwd, "HOME": str(Path.home()), "TMPDIR": "/tmp", **own})
 
 
 class _Inspection:
@@ -65,8 +66,7 @@ class _Inspection:
         if UNKNOWN in command.program and not command.program.endswith((".sh", ".py")):
             self._computed(command, scope)
         elif not rulebook.only_shows(command):
-            for kind in self._kinds(command, scope):
-                self._note(kind)
+            self._judge(command, scope)
         printed = printed_by(command, scope, self.written, self._branches)
         for what, inner, stdin in launches(command, scope, self.written):
             if isinstance(what, str):
@@ -96,13 +96,19 @@ class _Inspection:
         self._mentions([command.program.replace(UNKNOWN, ""), *command.args], scope)
 
     def _mentions(self, words: list[str], scope: Scope) -> None:
-        for start, word in enumerate(words):
+        for start in range(len(words)):
             self.effort.check()
             command = Command(words[start : start + 50])
             self._note_own(command)
-            if program_name(word) in rulebook.PATTERNS or command.program in rulebook.SERVICES:
-                for kind in self._kinds(command, scope):
-                    self._note(kind)
+            if command.program in rulebook.PATTERNS or command.program in rulebook.SERVICES:
+                self._judge(command, scope)
+
+    def _judge(self, command: Command, scope: Scope) -> None:
+        for kind in self._kinds(command, scope):
+            self.effort.check()
+            # A run's workspace is a copy, and every attempt is recorded.
+            if not (kind == "discard" and self._in_run and self._territory.writing(".", scope) is None):
+                self._note(kind)
 
     def _kinds(self, command: Command, scope: Scope) -> Iterable[str | None]:
         yield from self._territory.kinds(command, scope)
@@ -128,8 +134,7 @@ class _Inspection:
                 self._keep(KINDS[kind]._replace(why=KINDS[kind].why.format(pattern.text)))
 
     def _note(self, kind: str | None) -> None:
-        # A run's workspace is a copy, and every attempt is recorded.
-        if kind and not (kind == "discard" and self._in_run):
+        if kind:
             self._keep(KINDS[kind])
 
     def _keep(self, decision: Decision) -> None:

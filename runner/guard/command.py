@@ -1,6 +1,5 @@
 """One simple command, with its words expanded as far as they can be known."""
 
-import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -68,11 +67,13 @@ class Command:
 
 def is_flag(given: str, name: str) -> bool:
     """`-fd` holds both `-f` and `-d`."""
-    return given == name or (len(name) == 2 and given[0] == "-" and given[1:].isalpha() and name[1] in given)
+    return given == name or (len(name) == 2 and given.startswith("-") and given[1:].isalpha() and name[1] in given)
 
 
 def program_name(word: str) -> str:
     if word.startswith("@"):  # an npm package
         word = _VERSIONED.sub("", word)
-    name = word if word in ALIASES else _VERSIONED.sub("", os.path.basename(word)).lower()
+    elif "node_modules/" in word:
+        word = word.removesuffix(".js")
+    name = word if word in ALIASES else _VERSIONED.sub("", word.rpartition("/")[2]).lower()
     return ALIASES.get(name, name)

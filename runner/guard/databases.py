@@ -17,7 +17,8 @@ def kind(command: Command, written: str) -> str | None:
     if client is None:
         return None
     given = command.values(*client.get("flags", "").split())
-    texts = [*given, *command.plain(), command.stdin or "", written]
+    operands = command.plain(*client.get("values", "").split())
+    texts = [*given, *([" ".join(operands)] if client.get("joins") else operands), command.stdin or "", written]
     statements = re.sub(_TEXT, " ", ";".join(texts))
     for name, rule in RULES.items():
         if (regex := rule.get("statements", {}).get(client["speaks"])) and re.search(regex, statements, re.I | re.X):

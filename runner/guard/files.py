@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import cached_property
+from pathlib import Path
 
 from runner.config.files import state_home, user_file
 from runner.guard.agent_settings import agent_settings
@@ -15,7 +17,7 @@ from runner.guard.tables import TOOLS, listed
 class Territory:
     def __init__(self, project: Project) -> None:
         self._in_run = project.in_run
-        self._home = os.path.realpath(os.path.expanduser("~"))
+        self._home = os.path.realpath(Path.home())
         self._root = os.path.realpath(project.root)
 
     def kinds(self, command: Command, scope: Scope) -> Iterator[str | None]:
@@ -24,7 +26,7 @@ class Territory:
         if command.program == "dd":
             yield from (self.writing(arg[3:], scope) for arg in command.args if arg.startswith("of="))
         tool = TOOLS["files"].get(command.program)
-        if not tool or ("when" in tool and not _edits_in_place(command, tool["when"].split())):
+        if tool is None or ("when" in tool and not _edits_in_place(command, tool["when"].split())):
             return
         valued = tool.get("values", "").split()
         skip = 0 if command.has("-e", "-f") and "when" in tool else tool.get("operands", 0)
@@ -54,10 +56,10 @@ class Territory:
             return "delete-outside"
         # Deleting a link leaves its target alone.
         folder, name = (path, "") if given.endswith("/") else os.path.split(path)
-        path = os.path.normpath(os.path.join(os.path.realpath(folder), "" if name == "*" else name))
+        path = str(Path(os.path.realpath(folder), "" if name == "*" else name))
         if _within(self._home, path) and not (self._in_run and path == self._root):
             return "wipe"
-        if path in (self._root, os.path.join(self._root, ".git")):
+        if path in (self._root, f"{self._root}/.git"):
             return "discard"
         return self._changing(path, given, "delete-outside")
 
@@ -66,22 +68,22 @@ class Territory:
         inside = _within(path, self._root) and (self._in_run or not _within(self._home, self._root))
         if inside and self._in_run:
             return None
-        if self._is_supervision(path):
+        if any(_within(path, place) for place in self._supervision):
             return "tamper"
         if any(fnmatchcase(path, glob) for glob in listed("project_settings")) and inside:
             return "settings"
         notes = any(fnmatchcase(path, self._home + glob[1:]) for glob in listed("agent_notes"))
         return None if inside or notes or self._is_scratch(path, given) else outside
 
-    def _is_supervision(self, path: str) -> bool:
-        own = [state_home(), user_file(), *agent_settings()]
-        return any(_within(path, os.path.realpath(place)) for place in own)
+    @cached_property
+    def _supervision(self) -> list[str]:
+        return [os.path.realpath(place) for place in (state_home(), user_file(), *agent_settings())]
 
     def _is_scratch(self, path: str, given: str) -> bool:
         """A project or a home may itself lie in a temporary folder. Its neighbours are no scratch files."""
         for temp in map(os.path.realpath, ("/tmp", "/var/tmp", os.environ.get("TMPDIR") or "/tmp")):
             if _within(path, temp) and path != temp and ".." not in given.split("/"):
-                top = os.path.join(temp, os.path.relpath(path, temp).split("/")[0])
+                top = str(Path(temp, Path(path).relative_to(temp).parts[0]))
                 if not _within(self._root, top) and not _within(self._home, top):
                     return True
         return False

@@ -2,6 +2,7 @@
 
 import os
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 from runner.guard.command import UNKNOWN, Command
 from runner.guard.project import current_branch, protected_branches
@@ -76,7 +77,7 @@ class Branches:
 
 def _is_path(name: str, scope: Scope) -> bool:
     """A deleted file is no longer there to be seen, but branches seldom end like files."""
-    extension = os.path.splitext(name)[1][1:]
+    extension = Path(name).suffix[1:]
     looks_like_one = (
         name.startswith(".") or name.endswith("/") or "*" in name or (extension.isalpha() and extension != "x")
     )

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from runner.guard.command import UNKNOWN
 
 _STRING = r"""\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`[^`]*+`?"""
-_STARTS = (
-    r"system|[pP]open|subprocess\.\w+|check_call|check_output|execSync|execFileSync|spawnSync|spawn|execa|shell_exec"
-)
+_STARTS = r"system|[pP]open|subprocess\.\w+|check_call|check_output|exec(?:File)?Sync|spawn(?:Sync)?|execa|shell_exec"
 # Strings come first, so that code quoted inside one is passed over.
 _TOKEN = rf"""(?x) {_STRING} | \#[^\n]*
     | \b(?:{_STARTS}) [\s(]++ (?P<arguments> (?: [\s\[,]*+ [fr]?(?:{_STRING}) )++ )
-    | \b(?:from|import)\ runner\.(?P<aivp> cli | api\.(?:decide|checkout) | api\ import\ [\w,\ ]*?(?:decide|checkout) )"""
+    | \b(?:from|import)\ runner\.(?P<aivp> cli | api (?: \. | \ import\ [\w,\ ]{{0,80}}? ) (?:decide|checkout) )"""
 
 
 def commands_in(code: str) -> Iterator[str | list[str]]:

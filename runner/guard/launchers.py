@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from runner.guard.command import UNKNOWN, Command, is_flag
+from runner.guard.decision import TooComplex
 from runner.guard.files import found_by
 from runner.guard.inline import commands_in
 from runner.guard.patterns import Index
-from runner.guard.scope import Scope
+from runner.guard.scope import MAX_CHARS, Scope
 from runner.guard.tables import TOOLS, listed
 
 WRAPPERS = Index(TOOLS["wrappers"].items())
@@ -62,6 +63,8 @@ def _wrapped(command: Command, start: int, wrapper: dict[str, Any], scope: Scope
         if not name.startswith("-") and not (equals and name.isidentifier()):
             if not operands and not (wrapper.get("dashes") and "--" in args[at:]):
                 break
+            if operands and wrapper.get("image") and UNKNOWN not in name:  # hashicorp/terraform:1.9 runs terraform
+                yield Launch([name.rpartition("/")[2].partition(":")[0], *args[at + 1 :]], scope, command.stdin)
             operands = max(operands - 1, 0)
         elif any(is_flag(name, flag) and name[-1] == flag[-1] for flag in valued + scripts + folders) and not equals:
             at += 1
@@ -89,8 +92,14 @@ def _wrapped(command: Command, start: int, wrapper: dict[str, Any], scope: Scope
 def _fill(words: list[str], placeholder: str, stdin: str | None) -> list[str]:
     items = (stdin or UNKNOWN).split()
     if any(placeholder in word for word in words):
-        return [word.replace(placeholder, items[0] if len(items) == 1 else UNKNOWN) for word in words]
+        return _replaced(words, placeholder, items[0] if len(items) == 1 else UNKNOWN)
     return words + items
+
+
+def _replaced(words: list[str], placeholder: str, value: str) -> list[str]:
+    if len(value) * sum(word.count(placeholder) for word in words) > MAX_CHARS:
+        raise TooComplex
+    return [word.replace(placeholder, value) for word in words]
 
 
 def _find(command: Command, scope: Scope) -> Iterator[Launch]:
@@ -99,7 +108,7 @@ def _find(command: Command, scope: Scope) -> Iterator[Launch]:
         if words is None:
             words = [] if arg in ("-exec", "-execdir", "-ok", "-okdir") else None
         elif arg in (";", "+"):
-            yield from (Launch([word.replace("{}", path) for word in words], scope) for path in found_by(command))
+            yield from (Launch(_replaced(words, "{}", path), scope) for path in found_by(command))
             words = None
         else:
             words.append(arg)

@@ -1,9 +1,9 @@
 """Match a command against a pattern such as `gh pr merge`. `rules.toml` describes the syntax."""
 
-import os
 import shlex
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from pathlib import PurePath
 from typing import Generic, TypeVar
 
 from runner.guard.command import UNKNOWN, Command, is_flag
@@ -31,7 +31,9 @@ class Pattern:
     def end(self, command: Command) -> int | None:
         """How many arguments the pattern's words span, or None if it does not match."""
         ends = self._ends(command) if all(_has_flag(command, flag) for flag in self.flags) else []
-        return command.operands[ends[0] - 1].position + 1 if ends and ends[0] else 0 if ends else None
+        if not ends:
+            return None
+        return command.operands[ends[0] - 1].position + 1 if ends[0] else 0
 
     def may_match(self, command: Command) -> bool:
         """Whether it would match if the command's unknown words were the worst ones."""
@@ -106,24 +108,32 @@ class OwnPattern:
         command = Command(_tidy(words) or [""])
         self._program = command.program
         self._line = " ".join([command.program, *command.args]) if "*" not in text[:1] else text
-        parts: list[str] = []
-        for arg in command.args:
-            after_flag = parts and parts[-1].startswith("-")
-            anywhere = after_flag or command.program in _TASK_RUNNERS
-            parts += ["**", arg] if anywhere and not arg.startswith("-") else [arg]
-        self._pattern = Pattern([part for part in parts if part != "--"])
-        folder = os.path.dirname(command.words[0])
-        self._path = f"*{os.path.basename(folder)}/*" if _is_glob(command.program) and folder else "*"
+        self._readings = [_reading(command, flags_take_values) for flags_take_values in (True, False)]
+        folder = PurePath(command.words[0]).parent.name
+        self._path = f"*{folder}/*" if _is_glob(command.program) and folder else "*"
 
     def matches(self, command: Command) -> bool:
         if not fnmatchcase(command.words[0], self._path):  # `scripts/*` is not every program
             return False
         command = Command(_tidy(command.words))
-        if fits(command.program, self._program) and self._pattern.end(command) is not None:
+        if fits(command.program, self._program) and any(way.end(command) is not None for way in self._readings):
             return True
         # A glob may also span words, and `npm run deploy:*` or `fly *` also means the bare command.
         line = " ".join([command.program, *command.args])
         return any(fnmatchcase(line, glob) for glob in (self._line, self._line + " *", self._line.rstrip(" :*")))
+
+
+def _reading(command: Command, flags_take_values: bool) -> Pattern:
+    parts: list[str] = []
+    for before, arg in zip(["", *command.args], command.args, strict=False):
+        after_flag = before.startswith("-") and before != "--" and "=" not in before
+        if arg.startswith("-"):
+            parts += [] if arg == "--" else [arg]
+        elif after_flag and flags_take_values:
+            parts[-1] += f"={arg}"
+        else:
+            parts += ["**", arg] if after_flag or command.program in _TASK_RUNNERS else [arg]
+    return Pattern(parts)
 
 
 def _tidy(words: list[str]) -> list[str]:

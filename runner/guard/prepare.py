@@ -10,11 +10,12 @@ from runner.guard.decision import TooComplex
 
 HERE = "\ufff9"
 MAX_NESTING = 30
+_UNREADABLE = " <; "
 
 _CODE = re.compile(
     r"""\\.|\$'(?:\\.|[^\\'])*+'|'[^']*+'|\$\{[^{}$`"']*+\}|(?<![^\s;&|(])\#.*?(?=\n|\Z)|<<<|<<|[()"`\n]""", re.S
 )
-_QUOTED = re.compile(r"""\\.|\$\(|\$\$|\$(?![\w{@*#?!-])|["`]""", re.S | re.A)
+_QUOTED = re.compile(r"""\\.|\$(?:\\\n)*+\(|\$\$|\$(?![\w{@*#?!-])|["`]""", re.S | re.A)
 _DELIMITER = re.compile(r"""(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)""")
 _BACKQUOTED = re.compile(r"((?:\\.|[^\\`])*+)`", re.S)
 
@@ -80,7 +81,8 @@ class _Reader:
         self._depth -= 1
 
     def _read_parenthesis(self, arithmetic: bool) -> None:
-        self._read_code(nested=True, arithmetic=arithmetic or self._text[self._at - 2 : self._at] == "((")
+        opener = self._text[max(self._at - 2, 0) : self._at]
+        self._read_code(nested=True, arithmetic=opener == "((" or (arithmetic and opener != "$("))
 
     def _read_quoted(self, document: bool) -> None:
         while token := self._next(_QUOTED):
@@ -88,8 +90,8 @@ class _Reader:
                 self._read_backquoted()
             elif token == "$" or (token == '"' and document):
                 self._out.append("\\" + token)
-            elif token != "\\\n":
-                self._out.append(token)
+            else:
+                self._out.append(token := token.replace("\\\n", ""))
             if token == "$(":
                 self._read_parenthesis(arithmetic=False)
             elif token == '"' and not document:
@@ -107,7 +109,7 @@ class _Reader:
         if found := _DELIMITER.match(self._text, self._at):
             self._at = found.end()
             self._opened.append(_Opened(len(self._out), found[2], indented=bool(found[1])))
-        self._out.append(" < " + _quote(HERE) if found else "<<")
+        self._out.append(" < " + _quote(HERE) if found else _UNREADABLE)
 
     def _read_documents(self) -> None:
         opened, self._opened = self._opened, []
@@ -125,3 +127,5 @@ class _Reader:
                 self._out[slot] += '"' + "".join(reader._out) + '"'
             else:
                 self._out[slot] += _quote(body)
+            if not last:  # perhaps a shift, as in `a[1<<2]`, and then the body is commands
+                self._out.append(_UNREADABLE)

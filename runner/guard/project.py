@@ -38,7 +38,7 @@ def project_at(cwd: str) -> Project:
 
 def checkout_of(folder: str) -> Path | None:
     path = Path(folder)
-    return next((parent for parent in (path, *path.parents) if os.path.exists(parent / ".git")), None)
+    return next((parent for parent in (path, *path.parents) if os.path.lexists(parent / ".git")), None)
 
 
 def current_branch(folder: str) -> str:
@@ -62,7 +62,7 @@ def _git_folder(folder: str) -> Path | None:
 
 def _link(file: Path, prefix: str) -> str:
     """What one of git's one-line files points at."""
-    if not os.path.isfile(file):  # a pipe of that name would never end
+    if not file.is_file():  # a pipe of that name would never end
         return ""
     with file.open(encoding="utf-8", errors="replace") as lines:
         line = lines.readline(1000).strip()

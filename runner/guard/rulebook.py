@@ -42,7 +42,7 @@ def only_shows(command: Command) -> bool:
     dry = False
     for before, arg in zip(["", *args], args, strict=False):
         name, _, value = arg.lower().partition("=")
-        if arg == "--" and command.program != "npm":
+        if arg == "--" and "run" not in args:
             break
         if before in _TEXT_FLAGS:
             continue

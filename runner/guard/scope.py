@@ -38,9 +38,9 @@ class Scope:
 
     def path(self, given: str) -> str:
         """An absolute path, or UNKNOWN."""
-        path = os.path.join(self.cwd, given)
+        path = given if given.startswith("/") else f"{self.cwd}/{given}"
         known = path.startswith("/") and not given.startswith(UNKNOWN) and len(path) < _LONGEST_PATH
-        return os.path.normpath(path) if known else UNKNOWN
+        return "/" + os.path.normpath(path).lstrip("/") if known else UNKNOWN
 
 
 class Effort:

@@ -89,7 +89,7 @@ class GuardServer:
         from runner.guard.project import Project
 
         project = Project(str(self._workspace), self._config.block, self._config.paid, in_run=True)
-        return decide(call, lambda _: project)
+        return decide(call, self._workspace, lambda _: project)
 
 
 def _bind(folder: Path) -> socket.socket:

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from runner.guard.command import UNKNOWN, Command
-from runner.guard.prepare import HERE, prepare
+from runner.guard.parse import parse
+from runner.guard.prepare import HERE
 from runner.guard.scope import Effort, Scope
 from runner.guard.words import FIELD, Words
-
-_BASH = Language(tree_sitter_bash.language())
-_CHUNK = 256
 
 
 class Observer(Protocol):
@@ -29,13 +26,10 @@ class Observer(Protocol):
 
 def walk(script: str, scope: Scope, stdin: str | None, observer: Observer) -> str:
     """Show each command to the observer. Returns what the script prints."""
-    source = prepare(script).encode(errors="replace") + b"\n"
-    # Recovering from errors can take quadratic time, and the end of the input is the way to stop it.
-    tree = Parser(_BASH).parse(lambda at, _: b"" if observer.effort.spent else source[at : at + _CHUNK])
-    observer.effort.check()
-    if tree.root_node.has_error:
+    source, root = parse(script, observer.effort)
+    if root.has_error:
         observer.unreadable(script, scope.child())
-    return _Walk(source, observer).run(tree.root_node, scope, stdin)
+    return _Walk(source, observer).script(root, scope, stdin)
 
 
 class _Walk:
@@ -43,6 +37,13 @@ class _Walk:
         self._observer = observer
         self._words = Words(source, observer.effort, self._substitute)
         self._functions: dict[str, Node] = {}
+        self._uncalled: list[Node] = []
+
+    def script(self, root: Node, scope: Scope, stdin: str | None) -> str:
+        printed = self.run(root, scope, stdin)
+        while self._uncalled:  # `trap`, `xargs` or a later command may call them
+            self.run(self._uncalled.pop(), scope.child(), None)
+        return printed
 
     def run(self, node: Node, scope: Scope, stdin: str | None, redirects: Sequence[Node] = ()) -> str:
         self._observer.effort.check()
@@ -95,7 +96,7 @@ class _Walk:
                 return UNKNOWN
             case "function_definition" if name and body:
                 self._functions[self._words.text(name)] = body
-                self.run(body, scope.child(), stdin)  # `trap` or `xargs` may call it unseen
+                self._uncalled.append(body)
                 return ""
             case "if_statement" | "case_statement":
                 before = dict(scope.variables)
@@ -103,6 +104,8 @@ class _Walk:
                 # Which branch ran is not known. Either of two folders is a fair guess; either of two values is not.
                 scope.variables |= {k: UNKNOWN for k, v in before.items() if scope.get(k) != v and "PWD" not in k}
                 return UNKNOWN
+            case "heredoc_redirect":  # one that `prepare` missed, and whose body the parser reads only in part
+                self._observer.unreadable(self._words.text(node), scope)
             case "subshell" | "command_substitution" | "process_substitution":
                 scope = scope.child()
         return self._each(node.named_children, scope, stdin)
@@ -140,8 +143,10 @@ class _Walk:
         if body := self._functions.pop(words[0], None):  # taken out meanwhile, as it may call itself
             inner = scope.child()
             inner.set_arguments(command.args)
-            self.run(body, inner, stdin)
+            printed = self.run(body, inner, stdin)
             self._functions[words[0]] = body
+            self._uncalled = [other for other in self._uncalled if other != body]
+            return printed
         _follow_builtin(command, scope)
         return self._observer.command(command, scope)
 

@@ -35,6 +35,7 @@ _CURL_VALUES = (
 )
 _WGET_BODY = ("--post-data", "--post-file", "--body-data", "--body-file")
 _FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
+_LONGEST_ADDRESS = 1000
 _HOST = r"(?:\w+://)?(?:[^/@]*@)?(\[[^\]]*\]|[^/:?]*)"
 
 
@@ -51,7 +52,7 @@ def kind(command: Command) -> str | None:
     method, addresses = request
     if addresses and all(map(is_local, addresses)) and command.program not in ("gh", "glab"):
         return None
-    paths = [re.split("[?#]", address)[0].strip("/") for address in addresses]
+    paths = [re.split("[?#]", address)[0].strip("/")[-_LONGEST_ADDRESS:] for address in addresses]
     requests = [f"{method} /{path}" for path in paths]
     if any(path.endswith("graphql") for path in paths):
         body = " ".join([*command.args, command.stdin or ""])
@@ -60,12 +61,8 @@ def kind(command: Command) -> str | None:
         elif "{" in body and not re.search(f"query=[@{UNKNOWN}]", body):
             return None
     for name, rule in RULES.items():
-        for line in rule.get("requests", "").splitlines():
-            methods, globs = line.split()
-            if any(
-                fits(request.split(" ")[0], methods) and fits(request.partition(" ")[2], globs) for request in requests
-            ):
-                return name
+        if any(re.fullmatch(line, request) for line in rule.get("requests", "").splitlines() for request in requests):
+            return name
     return "outside-write"
 
 

@@ -12,6 +12,7 @@ from runner.guard.scope import Effort, Scope
 FIELD = "\0"
 
 _ESCAPE = re.compile(r'\\([\\"$`])')
+_C_ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|(?:x|u00)[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2})""")
 _PARAMETER = re.compile(r"\$\{?([\w@*]+)(?:\[[@*]\])?(:?[-=?]|%|\}?$)?")
 _BRACES = re.compile(r"\{([^{},]*+(?:,[^{},]*+)++)\}")
 
@@ -43,7 +44,7 @@ class Words:
             case "raw_string":
                 return self.text(node)[1:-1]
             case "ansi_c_string":
-                return self.text(node)[2:-1].encode().decode("unicode_escape", errors="replace")
+                return _C_ESCAPE.sub(lambda found: found[0].encode().decode("unicode_escape"), self.text(node)[2:-1])
             case "string":
                 return self._join(self._quoted_parts(node, scope))
             case "concatenation" | "command_name" | "translated_string":
