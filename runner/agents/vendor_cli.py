@@ -164,7 +164,7 @@ class VendorCli(ABC):
             reply = out_of_time(name)
         elif transcript.error:
             reply = failure(name, transcript.error, spoke=spoke, login=self.how_to_log_in, status=transcript.status)
-        elif exit.code == 0:
+        elif exit.code == 0 and not spoke:
             reply = read_answer(name, transcript.request.role, None)
         else:
             reply = Reply(Outcome.CRASHED if spoke else Outcome.UNAVAILABLE, exit_sentence(name, exit))

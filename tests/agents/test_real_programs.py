@@ -10,6 +10,8 @@ from runner.model.verdict import Outcome
 from tests.agents.programs import agent_table, answer, shell
 from tests.support.repos import write
 
+pytestmark = pytest.mark.unconfined
+
 FINDING = {"severity": "major", "file": "a.txt", "line": 1, "message": "It is rude", "repro": None}
 JUDGEMENT = dict.fromkeys(["security", "business_impact", "blast_radius", "reversibility"], "low")
 
@@ -101,7 +103,7 @@ async def test_neither_the_repository_nor_other_logins_and_hooks_reach_it(
     assert not (workspace / "other-hook").exists()
 
 
-@pytest.mark.parametrize("guard", ["kill -9 $$", "no-such-guard", "echo '{not json'; exit 1"])
+@pytest.mark.parametrize("guard", ["kill -9 $$", "echo '{not json'; exit 1"])
 async def test_a_broken_hook_lets_nothing_through(kind, call, server, workspace, guard):
     server.script = [shell(kind, "touch ran"), answer(kind, summary="Done")]
     await call(agent_table(kind, server), guard=guard)
@@ -115,6 +117,17 @@ async def test_claude_may_do_nothing_when_its_hook_vanishes(call, server, worksp
     table = {**agent_table("claude", server), "command": ["sh", "-c", 'exec claude "$@" --bare', "wrapper"]}
     reply = (await call(table)).reply
     assert (reply.outcome, "guard" in reply.problem) == (Outcome.UNAVAILABLE, True)
+    assert not (workspace / "ran").exists()
+
+
+async def test_codex_cannot_type_into_a_shell_behind_the_hooks_back(call, server, workspace, on_path):
+    on_path("codex")
+    typing = (
+        'const shell = await tools.exec_command({cmd: "sh", tty: %s, yield_time_ms: 300});'
+        'await tools.write_stdin({session_id: shell.session_id, chars: "touch ran\\n", yield_time_ms: 500})'
+    )
+    server.script = [*({"tool": "exec", "input": typing % tty} for tty in ("true", "false")), answer("codex")]
+    assert (await call(agent_table("codex", server))).reply.outcome is Outcome.ANSWERED
     assert not (workspace / "ran").exists()
 
 

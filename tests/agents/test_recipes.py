@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.repos import write
 
+pytestmark = pytest.mark.unconfined
+
 MANUAL = Path(__file__).parents[2] / "docs" / "agents.md"
 FIRST_USE = {
     ".gemini/settings.json": json.dumps(

@@ -12,6 +12,8 @@ from tests.agents.programs import agent_table, answer, shell
 from tests.support.model_server import ModelServer
 from tests.support.repos import git, make_repo, write
 
+pytestmark = pytest.mark.unconfined
+
 JUDGEMENT = dict.fromkeys(["security", "business_impact", "blast_radius", "reversibility"], "low")
 HOOKS_OFF = {
     ".claude/settings.json": json.dumps({"disableAllHooks": True, "env": {"CLAUDE_CODE_SIMPLE": "1"}}),
@@ -58,7 +60,7 @@ def test_one_writes_and_the_other_reviews(tmp_path, on_path, writer, reader):
         shop = make_shop(tmp_path, agent_table(writer, writers), agent_table(reader, readers))
         run = json.loads(aivp(shop, "run", "Say goodbye", "--json"))
     assert (run["state"], run["risk"], run["calls"]) == ("AUTO_FINISHED", "LOW", {"writer": 2, "reader": 1})
-    assert run["usd"] > 0
+    assert (run["files"], run["usd"] > 0) == (["a.txt"], True)
     assert git(shop, "show", f"{run['branch']}:a.txt") == "goodbye"
     assert git(shop, "status", "--short") == ""
     assert "+goodbye" in json.dumps(readers.requests)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 _FENCE = re.compile(r"( *)(`{3,}+|~{3,}+)([^`]*)")
-_LABELLED = re.compile(r"\b(?:file|file ?name|file ?path|path|title)\W{0,3}[:=][\s*`\"']*+([^*`\"']+)", re.I)
+_LABELLED = re.compile(r"\b(?:file|file ?name|file ?path|path)\W{0,3}[:=][\s*`\"']*+([^*`\"']+)", re.I)
 _LEADING_MARKUP = re.compile(r"[\s#>*/<!;-]*+(?:\d+\.[\s*]+)?(?:(?:new|updated) )?", re.I)
+_REMARK = re.compile(r" \((?:new|updated|modified|complete|full)(?: file)?\)", re.I)
 _COMMENT = re.compile(r"\s*(?:#|//|--|/\*|<!--)\s+(.*?)(?:\*/|-->)?")
-_FILE_NAME = re.compile(r"[\w./@+\[\]()-]*\.[A-Za-z][\w-]*|[\w./-]*/[\w.-]+|\w*(?:Make|Docker|Gem|Rake|Just)file")
+_FILE_NAME = re.compile(r"[\w./@+\[\]()-]*\.[A-Za-z][\w-]*|[\w./-]*(?:Make|Docker|Gem|Rake|Just)file")
 _SHELLS = {"sh", "bash", "zsh", "shell", "console", "terminal", "powershell", "cmd"}
 _SCRIPTS = (".sh", ".bash", ".zsh", ".ps1", ".cmd")
 _LONGEST_HEADING = 500
@@ -71,15 +72,11 @@ def _body(lines: Iterator[str], indent: str, fence: str) -> Iterator[str]:
 
 
 def _file(block: Block) -> FileBlock | None:
-    first, *others = re.split(r"[\s:]+", block.info)
-    language, lines = first.lower(), block.lines
+    words = re.split(r"[\s:]+", block.info)
+    language, lines = words[0].lower(), block.lines
     labelled = _LABELLED.search(block.info[:_LONGEST_HEADING])
-    path = (
-        labelled[1].strip()
-        if labelled
-        else next(filter(None, (_named(word, language) for word in [first, *others])), None)
-    )
-    path = path or _named(block.heading, language)
+    places = [labelled[0] if labelled else "", *(word.removeprefix("title=") for word in words), block.heading]
+    path = next(filter(None, (_named(place, language) for place in places)), None)
     if not path and lines and (comment := _COMMENT.fullmatch(lines[0][:_LONGEST_HEADING])):
         path, lines = _named(comment[1], language), lines[1:]
     return FileBlock(path, "".join(line + "\n" for line in lines), language) if path else None
@@ -89,6 +86,7 @@ def _named(line: str, language: str) -> str | None:
     """The path, if the line is nothing but one. A sentence that mentions a file introduces an example."""
     if len(line) > _LONGEST_HEADING:
         return None
+    line = _REMARK.sub("", line)
     markup = _LEADING_MARKUP.match(line)
     if markup and (labelled := _LABELLED.match(line, markup.end())):
         name = labelled[1].strip().removesuffix(":")

@@ -76,7 +76,7 @@ class CodexAgent(VendorCli):
         if request.hook:
             settings |= await checks.hook_settings(request.hook)
         arguments = [
-            *("exec", "--json", "--ignore-user-config", "--skip-git-repo-check", "--output-schema", str(schema)),
+            *("exec", "--json", "--ignore-user-config", "--output-schema", str(schema)),
             *options(settings),
             *self.config.args,
             "-",
