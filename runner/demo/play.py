@@ -22,9 +22,9 @@ def start_demo() -> Iterator[Path]:
     """Yields the shop's folder at once. The runs appear as they start, and end with the demo."""
     with tempfile.TemporaryDirectory(prefix="aivp-demo-", ignore_cleanup_errors=True) as name:
         scratch, over = Path(name).resolve(), threading.Event()
-        os.environ.update(AIVP_HOME=str(scratch / "state"), AIVP_CONFIG=str(scratch / "user.toml"))
         stage = Stage(scratch / "shop", PAUSE_SECONDS, _can_confine())
-        with ThreadPoolExecutor() as pool:
+        own = _variables(AIVP_HOME=str(scratch / "state"), AIVP_CONFIG=str(scratch / "user.toml"))
+        with own, ThreadPoolExecutor() as pool:
             starting = pool.submit(_start_all, stage, over)
             try:
                 yield stage.root
@@ -33,6 +33,18 @@ def start_demo() -> Iterator[Path]:
                 starting.exception()
                 list(pool.map(_cancel, [run.id for run in runs.summaries(None, done=0) if run.state.live]))
             starting.result()
+
+
+@contextmanager
+def _variables(**values: str) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def _start_all(stage: Stage, over: threading.Event) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from contextlib import chdir
+from contextlib import chdir, suppress
 
 import tomlkit
 from click.testing import CliRunner
@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from runner.api import decide, runs
 from runner.cli.main import main
 from runner.config.files import overlay
+from runner.model.errors import AivpError
 from tests.support.repos import make_repo
 
 FILES = {"app.txt": "old\n", "check.sh": "! grep -q bug app.txt\n", "docs/contract.md": "# Terms\n\nNever say\nnew.\n"}
@@ -100,9 +101,10 @@ class Project:
         return [(record.calls[span.call].role, (runs.folder(record.id) / span.prompt).read_text()) for span in spans]
 
     def close(self):
-        for summary in runs.summaries(self.root, done=0):
-            if summary.state.live:
-                decide.cancel(summary.id)
+        with suppress(AivpError):
+            for summary in runs.summaries(self.root, done=0):
+                if summary.state.live:
+                    decide.cancel(summary.id)
 
 
 def outcome(run):

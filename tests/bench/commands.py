@@ -1,0 +1,55 @@
+"""Every command of `aivp`, with 1,000 and with 10,000 runs stored."""
+
+import json
+from functools import partial
+
+from msgspec.structs import replace
+
+from runner.api import runs
+from runner.engine import journal
+from tests.bench.genrepo import Shape, generate
+from tests.bench.rows import medians, row, scratch_home, seconds
+from tests.bench.runs import aivp, instant_agents
+
+READING = [
+    "--help",
+    "list",
+    "list --json",
+    "show RUN",
+    "show RUN --json",
+    "diff RUN",
+    "diff RUN -U9",
+    "logs RUN",
+    "report RUN",
+    "report RUN --format sarif",
+    "stats",
+    "gc",
+]
+
+
+def store_copies(run, numbers):
+    with journal.store().transaction() as transaction:
+        for number in numbers:
+            transaction.save(replace(run, id=f"{number:08x}"), [])
+
+
+def main():
+    with scratch_home() as home:
+        root = home / "repo"
+        generate(Shape(100, 150, 0), root)
+        instant_agents("for file in src/*/*1.py; do echo 'x = 1' >> $file; done")
+        run = runs.get(json.loads(aivp(root, "run", "Edit ten files", "--json"))["id"])
+        works = [partial(aivp, root, *command.replace("RUN", run.id).split()) for command in READING]
+        store_copies(run, range(1, 1000))
+        usual = medians(*works)
+        store_copies(run, range(1000, 10_000))
+        for command, few, many in zip(READING, usual, medians(*works), strict=True):
+            row(f"aivp {command}", f"{few * 1000:.0f} ms; with 10,000 runs {many * 1000:.0f} ms", "300 ms", many <= 0.3)
+        changing = [partial(aivp, root, command, run.id) for command in ("apply", "undo")]
+        for command, taken in zip(("apply", "undo"), medians(*changing), strict=True):
+            row(f"aivp {command} RUN", f"{taken * 1000:.0f} ms")
+        row("aivp reject RUN", f"{seconds(partial(aivp, root, 'reject', run.id)) * 1000:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
