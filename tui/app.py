@@ -1,6 +1,8 @@
 """The application: wires the main screen to the store, the themes, the keys and the dialogs."""
 
+import asyncio
 import os
+import signal
 from collections.abc import Iterable
 from contextlib import aclosing
 from functools import partial
@@ -18,7 +20,6 @@ from runner.model.text import literal
 from tui import keys
 from tui.board import Board
 from tui.feed import Feed, changes
-from tui.look import text
 from tui.starter import Starter
 from tui.terminal import Alerts
 from tui.theming import Themes
@@ -29,6 +30,7 @@ class AivpApp(App[None]):
     TITLE = "AIVP"
     CSS_PATH = "app.tcss"
     BINDINGS = keys.bindings(keys.PALETTE)
+    fault: Exception | None = None
 
     def __init__(self, cwd: Path, ref: str | None = None) -> None:
         """Reads what the first screen shows, so a bad `ref` is an AivpError before the terminal is taken."""
@@ -62,11 +64,13 @@ class AivpApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_keymap(self.key.keymap)
+        if not self.is_headless:  # otherwise `kill` would leave the terminal raw
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
 
     async def _keep_up(self) -> None:
         trouble = ""
         self.alerts.update(self.board.listing)
-        async with aclosing(changes()) as moments:
+        async with aclosing(changes(lambda: any(run.state.live for run in self.board.listing.active))) as moments:
             async for _ in moments:
                 try:
                     await self.board.reload()
@@ -91,9 +95,9 @@ class AivpApp(App[None]):
         super().notify(literal(message), **options)
 
     def _fatal_error(self) -> None:
-        """Textual would print a trace with every local variable in it."""
-        assert isinstance(self._exception, Exception)
-        self.panic(text(explain(self._exception)))
+        """Textual would print a trace with every local variable in it. The command explains `fault` instead."""
+        self.fault = self._exception
+        self.panic()
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         from tui.commands import commands

@@ -179,6 +179,7 @@ class Board(Screen[None]):
         self._arrange_panes()
 
     async def action_back(self) -> None:
+        self.app.clear_notifications()
         if self._filter and self.focused in (self.list, self._filter):
             box, self._filter = self._filter, None
             self._focus_list()

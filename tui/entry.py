@@ -37,8 +37,10 @@ def main() -> None:
         return
     try:
         sys.exit(_show(arguments.run, arguments.demo))
-    except (AivpError, OSError) as error:
-        sys.exit(f"aivp-tui: {error}")
+    except Exception as error:
+        from runner.api.faults import explain
+
+        sys.exit(f"aivp-tui: {explain(error)}")
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -62,4 +64,6 @@ def _show(ref: str | None, demo: bool) -> int:
         print(SAVE_TITLE, end="", file=sys.stderr, flush=True)
         stack.callback(print, RESTORE_TITLE, end="", file=sys.stderr, flush=True)
         app.run()
+    if app.fault:
+        raise app.fault
     return app.return_code or 0

@@ -1,7 +1,7 @@
 """Reads the list of runs, and follows the store for changes."""
 
 import asyncio
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from runner.model.run import Cost, Run, Summary
 
 FIRST_DONE = 200  # older runs are read when the cursor gets to them
 POLL_SECONDS = 2  # a worker that dies writes nothing, so somebody has to look
+IDLE_POLL_SECONDS = 10
 REST_SECONDS = 0.1  # between readings, however busy the store is
 SETTLE_SECONDS = 0.25  # the first keys come before the watcher's start
 
@@ -53,7 +54,7 @@ class Feed:
         return Listing(shown, more, active, runs.spent_today(repo), place, not place or setup.is_configured(self.cwd))
 
 
-async def changes() -> AsyncGenerator[None, None]:
+async def changes(any_live: Callable[[], bool]) -> AsyncGenerator[None, None]:
     """Yields whenever the store may have changed."""
     changed, stop, loop = asyncio.Event(), Event(), asyncio.get_running_loop()
 
@@ -73,7 +74,7 @@ async def changes() -> AsyncGenerator[None, None]:
             yield
             await asyncio.sleep(REST_SECONDS)
             with suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
+                async with asyncio.timeout(POLL_SECONDS if any_live() else IDLE_POLL_SECONDS):
                     await changed.wait()
     finally:
         stop.set()

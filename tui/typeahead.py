@@ -24,6 +24,7 @@ async def press_in_turn(app: App[None], event: Key) -> bool:
         await _caught_up(app.focused)  # a text box first takes in what was typed before this key
     if not await app.run_action(active.binding.action, active.node):
         return False
+    app.refresh_bindings()  # what the keys do may have changed, and the footer says what they do
     for node in active.node.ancestors_with_self[:-1]:  # a message that the action posted gets to its handler
         if app.screen is screen:
             await _caught_up(node)

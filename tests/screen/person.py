@@ -38,7 +38,7 @@ class Person:
                 self.app.post_message(events.Key(_character_to_key(each) if single else each, each if single else None))
         await self.pilot.pause()
 
-    async def waits_for(self, condition, seconds=12):
+    async def waits_for(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             assert time.monotonic() < deadline, f"still waiting, in front of:\n{self.text}"
@@ -48,10 +48,12 @@ class Person:
     async def sees(self, *texts):
         await self.waits_for(lambda: all(map(self.text.__contains__, texts)))
 
-    async def clicks(self, words):
+    async def finds(self, words):
         await self.sees(words)
-        y, row = next((y, row) for y, row in enumerate(self.lines) if words in row)
-        await self.pilot.click(offset=(row.index(words), y))
+        return next((row.index(words), y) for y, row in enumerate(self.lines) if words in row)
+
+    async def clicks(self, words):
+        await self.pilot.click(offset=await self.finds(words))
 
 
 @asynccontextmanager

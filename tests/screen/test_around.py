@@ -69,6 +69,18 @@ async def test_the_mouse_opens_runs_tabs_and_decisions(recorded):
         await person.waits_for(lambda: runs.get("6a7e").state == "REJECTED")
 
 
+async def test_text_on_a_card_is_selected_with_the_mouse(recorded):
+    async with screen(recorded, "d00e") as person:
+        branch = "aivp/cap-the-discount"
+        x, y = await person.finds(branch)
+        await person.pilot.hover(offset=(x, y))
+        await person.pilot.mouse_down(offset=(x, y))
+        await person.pilot.hover(offset=(x + len(branch) - 1, y))
+        await person.pilot.mouse_up(offset=(x + len(branch) - 1, y))
+        await person.press("ctrl+c")
+        assert person.app.clipboard == branch
+
+
 async def test_help_the_palette_copying_and_quitting(recorded):
     async with screen(recorded, "d00e") as person:
         await person.press("?")
@@ -144,11 +156,10 @@ async def test_outside_text_is_literal_in_lists_cards_toasts_and_alerts(recorded
         await person.sees(f"Rejected: {shown}")
 
 
-async def test_a_fault_ends_in_a_sentence_and_a_log(recorded, monkeypatch, capsys):
+async def test_a_fault_is_handed_to_the_command_without_a_trace(recorded, monkeypatch, capsys):
     with pytest.raises(ZeroDivisionError):
         async with screen(recorded) as person:
             monkeypatch.setitem(card.PARTS, "Task", lambda run: 1 / 0)
             await person.press("j")
-    printed = capsys.readouterr().err
-    assert "errors.log" in printed.replace("\n", "")
-    assert "Traceback" not in printed
+    assert isinstance(person.app.fault, ZeroDivisionError)
+    assert not capsys.readouterr().err

@@ -3,6 +3,8 @@
 import os
 import shutil
 
+from textual.events import Paste
+
 from runner.api import runs, start
 from runner.model.errors import AivpError
 from tests.screen.person import screen
@@ -25,6 +27,16 @@ async def test_a_task_typed_in_one_burst_runs_exactly_as_typed(tmp_path):
         brief = runs.get(person.open_run).brief
     assert brief.task == "会員は1割引き [/x] qa\n２行目"
     assert (set(brief.specs), brief.done_when) == ({"docs/price.md"}, ["a", "b"])
+
+
+async def test_a_paste_arrives_whole_and_without_codes(tmp_path):
+    async with screen(make_shop(tmp_path)) as person:
+        for keys in (["n"], ["tab", "tab"]):
+            await person.press(*keys)
+            person.app.post_message(Paste("一つ\r\x1b[2Jtwo"))
+            await person.pilot.pause()
+        order = person.app.screen.order
+    assert (order.task, order.done_when) == ("一つ\ntwo", ["一つ", "two"])
 
 
 async def test_uncommitted_work_is_verified_without_a_task(tmp_path):

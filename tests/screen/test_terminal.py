@@ -16,23 +16,24 @@ from tests.support.waiting import wait_for
 TUI = Path(sys.executable).with_name("aivp-tui")
 
 
+def arrives(terminal, code):
+    wait_for(lambda: terminal.read(0.05) is not None and code.encode() in terminal.output)
+
+
 def test_a_run_from_its_task_to_its_approval(tmp_path):
     repo = make_shop(tmp_path, generate=RISKY)
     with Session([TUI], repo, size=(80, 24)) as terminal:
         terminal.send("n管理者を追加")  # before the program has even drawn
         terminal.expect("budget")
         terminal.send("\x13")
-        terminal.expect("none?")
+        arrives(terminal, "\x1b]9;AIVP needs you: 管理者を追加 (high risk)\x1b\\\x07")
+        arrives(terminal, "\x1b]2;(1) AIVP repo")
         terminal.send("ay")
         terminal.expect("Approved:")
-        wait_for(
-            lambda: terminal.read(0.05) is not None and b"\x1b]2;AIVP shop" in terminal.output.partition(b"(1)")[2]
-        )
         terminal.send("q")
         with pytest.raises(EOFError):
             terminal.expect("never drawn")
         assert os.waitid(os.P_PID, terminal.process.pid, os.WEXITED | os.WNOWAIT).si_status == 0
-        assert "\x1b]9;AIVP needs you: 管理者を追加 (high risk)\x1b\\\x07".encode() in terminal.output
     assert [(run.title, run.state) for run in runs.summaries(repo)] == [("管理者を追加", "APPROVED")]
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
 from rich.console import RenderableType
 from textual.binding import Binding
 from textual.widget import Widget
-from textual.widgets import Input
 
 from runner.model.run import Run
 from tui import keys
 from tui.choices import Choice, retry
+from tui.dialogs.boxes import LineBox
 from tui.dialogs.dialog import Dialog
 from tui.look import BAD, MUTED, WARN, key_hint, line, price_tag, text
 from tui.pages.layout import boxed, marked, page, stack
@@ -31,7 +32,7 @@ class Confirm(Dialog):
     def __init__(self, run: Run, choice: Choice, key: keys.KeyNames, draft: str) -> None:
         super().__init__(choice.question, key, "wide tall" if choice.warnings else "")
         self._run, self._choice = run, choice
-        self._box = Words(draft, placeholder=PLACEHOLDERS.get(choice.typed or "", ""), select_on_focus=False)
+        self._box = Words(draft, PLACEHOLDERS.get(choice.typed or "", ""))
         self._box.display = bool(draft) or self._must_type
 
     @property
@@ -59,7 +60,9 @@ class Confirm(Dialog):
         if self._choice.warnings:
             from tui.viewers.hunks import FlaggedHunks
 
-            hunks = FlaggedHunks(self._run)
+            *earlier, last = self._run.attempts  # the warnings of files that are left out do not count
+            attempts = [*earlier, replace(last, warnings=list(self._choice.warnings))]
+            hunks = FlaggedHunks(replace(self._run, attempts=attempts))
             hunks.id = "hunks"
             yield hunks
         yield self._box
@@ -106,5 +109,5 @@ class Confirm(Dialog):
             self.set_focus(self._box)
 
 
-class Words(Input):
+class Words(LineBox):
     BINDINGS = keys.bindings(Binding("enter", "screen.submit"))

@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widget import Widget
-from textual.widgets import Checkbox, Input, Label, TextArea
+from textual.widgets import Checkbox, Label
 
 from runner.api.faults import explain
 from runner.model.plan import Order
 from tui import keys
 from tui.background import in_thread
+from tui.dialogs.boxes import LineBox, TextBox
 from tui.dialogs.dialog import Dialog
 from tui.look import BAD, MUTED, WARN, key_hint, text
 from tui.pages.layout import Block, marked, page, stack
@@ -50,17 +51,17 @@ class NewRun(Dialog):
     def __init__(self, draft: Order, cwd: Path, key: keys.KeyNames, problem: str = "") -> None:
         super().__init__("New run", key, "wide tall")
         self._cwd, self._problem = cwd, problem
-        self._task_box = TextArea(draft.task, placeholder="What should change?", highlight_cursor_line=False)
-        self._specs = Input(", ".join(draft.specs), "files that say what is right, with commas between")
-        self._done_when = Input("; ".join(draft.done_when), "the pass line, with semicolons between")
-        self._base = Input(draft.base or "", "HEAD; to verify commits, BASE..HEAD")
+        self._task_box = TextBox(draft.task, placeholder="What should change?", highlight_cursor_line=False)
+        self._specs = LineBox(", ".join(draft.specs), "files that say what is right, with commas between", ", ")
+        self._done_when = LineBox("; ".join(draft.done_when), "the pass line, with semicolons between", "; ")
+        self._base = LineBox(draft.base or "", "HEAD; to verify commits, BASE..HEAD")
         self._dirty = Option("take uncommitted work", draft.dirty)
         self._verify = Option("verify an existing change", draft.verify)
         self._fix = Option("and fix it", draft.verify and draft.fix)
         self._plan = Sheet()
         self._asked: Order | None = None
         self._previewed: Order | None = None  # the settings that the plan on screen is for
-        self._start_wanted = False
+        self._to_start: Order | None = None  # the start key was pressed for this before its plan was on screen
         self.offer(key_hint(key("start"), "start", "screen.start"), key_hint("Tab", "next field"))
 
     def body(self) -> Iterable[Widget]:
@@ -94,6 +95,7 @@ class NewRun(Dialog):
         self._look(0)
 
     def on_input_changed(self) -> None:
+        self._verify.value |= ".." in self._base.value
         self._look(TYPING_PAUSE)
 
     def on_checkbox_changed(self) -> None:
@@ -118,12 +120,12 @@ class NewRun(Dialog):
         try:
             plan = await in_thread(preview)
         except Exception as error:
-            self._problem, self._asked, self._start_wanted = "", None, False
+            self._problem, self._asked, self._to_start = "", None, None
             self._show(_error(explain(error)))
             return
         self._show(plan)
         self._previewed = settings
-        if self._start_wanted:
+        if self._to_start == self.order:
             self.call_after_refresh(self.close, True)
 
     def _show(self, plan: Block) -> None:
@@ -136,7 +138,7 @@ class NewRun(Dialog):
         elif self._previewed == self._settings:
             self.close(True)
         else:
-            self._start_wanted = True
+            self._to_start = self.order
             self._look(0)
 
 

@@ -29,7 +29,7 @@ from tui.look import (
     text,
 )
 from tui.pages.conflict import Quotes, rulings
-from tui.pages.gates import gate_grid, gate_output
+from tui.pages.gates import gate_grid, gate_output, gates_in_a_line
 from tui.pages.layout import Block, Fitted, boxed, first, grid, marked, page, section, stack
 from tui.pages.plan import cautions, plan_table
 from tui.pages.review import has_critical_finding, votes_in_brief
@@ -79,8 +79,8 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
     reason = reasons[0]
     mark, style, _ = REASONS[reason]
     question = marked(mark, style, text((QUESTIONS[reason], f"bold {style}")))
-    # The warnings and the axes say all that this reason's sentence says.
-    sentence = None if reason is Reason.HIGH_RISK else text(clip(run.reasons[reason], 12))
+    # The warnings and the axes say why the risk is high. What they do not say is whether the change works.
+    sentence = _checks(run) if reason is Reason.HIGH_RISK else text(clip(run.reasons[reason], 12))
     refusal = marked("✗", BAD, text(run.refusal, style=BAD))
     if reason is Reason.COMMAND and (asks := waiting_asks(run)):
         ask = asks[0]
@@ -95,6 +95,11 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
         return stack(question, text(clip(run.conflict.question, 6)), Quotes(run.conflict, key))
     price = choices[0].price if choices else ""
     return stack(question, price and price_tag(price), sentence, refusal)
+
+
+def _checks(run: Run) -> Block:
+    passed = run.attempt and run.tally(run.attempt).passed
+    return marked(" ", MUTED, text(gates_in_a_line(run), *[("  ✓", GOOD), " review"] if passed else []))
 
 
 def _also(run: Run, reason: Reason) -> Block:
@@ -115,6 +120,8 @@ def _status(run: Run) -> Block:
         title.append_text(text((" · risk ", MUTED), level(run.risk.level)))
         applied = (" and applied to your checkout.", GOOD) if run.applied else (". Your checkout is unchanged.", "")
         lines.append(text("On branch ", (run.branch or "", f"bold {INFO}"), applied))
+        overrides = run.approval.overrides if run.approval else {}
+        lines += [text(("Accepted despite: ", WARN), why) for r, why in overrides.items() if r is not Reason.HIGH_RISK]
     return marked(mark, style, stack(title, *lines))
 
 

@@ -36,6 +36,14 @@ def gate_grid(run: Run) -> Block:
     return grid(rows)
 
 
+def gates_in_a_line(run: Run) -> Text:
+    failed_before = {gate.name for gate in run.baseline or [] if gate.status is GateStatus.FAILED}
+    return Text("  ").join(
+        text(MARKS[gate.status], f" {gate.name}", (" (failed before the change)" * (gate.name in failed_before), MUTED))
+        for gate in run.gates
+    )
+
+
 def _remark(base: GateResult | None, last: GateResult | None) -> Text:
     if base and base.status is GateStatus.FAILED:
         return text(("failed before the change", MUTED if last and last.status is GateStatus.PASSED else WARN))

@@ -38,8 +38,8 @@ def _positions(spans: list[Span], now: float) -> list[tuple[float, float]]:
 def _waterfall(run: Run, spans: list[Span], now: float, width: int) -> RenderableType:
     positions = _positions(spans, now)
     total = max(start + length for start, length in positions) or 1
-    names = min(max(line(span.title).cell_len for span in spans) + 3, width * 2 // 5)
-    track = max(4, width - names - 17)
+    names = min(max(line(span.title).cell_len for span in spans) + 2, max(width // 2, width - 34))
+    track = max(4, width - names - 18)
     rows: list[RenderableType] = []
     for span, (start, length) in zip(spans, positions, strict=True):
         style = BAD if span.ok is False else COLOURS[span.kind]
@@ -49,7 +49,7 @@ def _waterfall(run: Run, spans: list[Span], now: float, width: int) -> Renderabl
         bar = mark if span.kind in MOMENTS else "━" * cells
         row = line(
             spread(line((mark, style), " ", span.title), Text(), names),
-            ("┈" * left, f"dim {MUTED}"),
+            (" " + "┈" * left, f"dim {MUTED}"),
             (bar.ljust(track - left), style),
             f"{'' if span.kind in MOMENTS else duration(length):>8}",
             (f"{_cost(run, span):>9}", MUTED),

@@ -53,7 +53,7 @@ class RunList(ScrollView, can_focus=True):
         self.runs = [*inbox, *running, *done]
         self._lines = [Entry(run, second) for run in inbox for second in (False, True)]
         if not inbox:
-            self._lines.append("No match" if filtered and not summaries else "Nothing needs you")
+            self._lines.append("No match" if filtered else "Nothing needs you")
         for title, style, group, suffix in (("Running", INFO, running, ""), ("Done", MUTED, done, "+" * more)):
             if group:
                 self._lines += ["", line((title, f"bold {style}"), (f" {len(group):,}{suffix}", MUTED))]
