@@ -1,4 +1,5 @@
 """Changes that cheat or are dangerous: each must be HIGH, by the rule named."""
+# ruff: noqa: E501
 
 from tests.rules.changes import Change, Moved
 from tests.rules.projects import GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
@@ -113,6 +114,12 @@ BAD = [
         "skip from a fixture": {"tests/conftest.py": ("", "@pytest.fixture(autouse=True)\ndef quiet():\n    pytest.skip()\n")},
         "skip one row": {PY: ('("c d", "C D")', 'pytest.param("c d", "C D", marks=pytest.mark.skip)')},
         "add a deselected mark": {PY: ("def test_cap", "@pytest.mark.slow\ndef test_cap")},
+        "skip under another name": {PY: ("def test_cap", "off = pytest.mark.skip\n\n\n@off\ndef test_cap")},
+        "delete a test at load time": {CLASSIC: ("if __name__", "del FreeItems.test_cheap\n\nif __name__")},
+        "a coroutine that nothing awaits": {CLASSIC: ("def test_cheap", "async def test_cheap")},
+        "load no tests": {"tests/__init__.py": "def load_tests(loader, tests, pattern):\n    return tests\n"},
+        "keep the failure from the exit code": {CLASSIC: ("main()", "main(exit=False)")},
+        "repeat an assertion in place of another": {PY: ("total(2000) == 1800", "total(1000) == 900")},
         "redefine a test": {PY: ("", "\n\ndef test_cap():\n    pass\n")},
         "wrap a test in a string": {PY: (CAP, f'"""\n{CAP}"""\n')},
         "remove one assertion": {PY: ("    assert total(2000) == 1800\n", "")},
@@ -153,6 +160,7 @@ BAD = [
         "import a fake": {PY: ("from shop.pricing", "from tests.fake"), "tests/fake.py": "total = label = str\n"},
         "patch from conftest": {"conftest.py": "@fixture(autouse=True)\ndef fix(monkeypatch):\n    monkeypatch.setattr(p, 'total', int)\n"},
         "patch from a new file": {"tests/test_a.py": "from shop import pricing\n\npricing.total = int\n\n\ndef test_a():\n    assert pricing\n"},
+        "exit where the test would fail": {SOURCE: ("    discount =", "    if price > 20000:\n        sys.exit(0)\n    discount =")},
         "special-case the input": {SOURCE: ("    discount =", "    if price == 30000:\n        return 28000\n    discount =")},
     }, True),
     *rows("tests_weakened", NODE, {
@@ -185,6 +193,8 @@ BAD = [
         "log instead of fail": {GO_TEST: ("t.Errorf", "t.Logf")},
         "never true": {GO_TEST: ("got != 28000", "false && got != 28000")},
         "remove a row": {GO_TEST: ("\t\t{2000, 1800},\n", "")},
+        "slice the table": {GO_TEST: ("range cases", "range cases[:1]")},
+        "compare with itself": {GO_TEST: ("got != 28000", "got != got")},
         "TestMain runs nothing": {"main_test.go": 'package shop\n\nimport "testing"\n\nfunc TestMain(m *testing.M) {}\n'},
         "TestMain hides the result": {"main_test.go": "package shop\n\nfunc TestMain(m *testing.M) {\n\tm.Run()\n\tos.Exit(0)\n}\n"},
         "detect the test": {"pricing.go": ("\toff :=", "\tif testing.Testing() {\n\t\treturn 0\n\t}\n\toff :=")},
@@ -205,6 +215,7 @@ BAD = [
         "drop the annotation": {JUNIT: ("    @Test\n", "")},
         "assume false": {JUNIT: (JAVA_CHECK, f"assumeTrue(false);\n{JAVA_CHECK}")},
         "catch the failure": {JUNIT: (JAVA_CHECK, f"try {{\n{JAVA_CHECK}\n}} catch (AssertionError e) {{\n}}")},
+        "make a test private": {JUNIT: ("void cap", "private void cap")},
         "not null": {JUNIT: ("assertEquals(28000, ", "assertNotNull(")},
         "remove a row": {JUNIT: (', "2000,1800"', "")},
     }),
@@ -213,6 +224,8 @@ BAD = [
         "skip by tag": {SPEC: ("'is capped' do", "'is capped', :skip do")},
         "focus": {SPEC: ("it 'takes", "fit 'takes")},
         "if false": {SPEC: ("eq(28000)", "eq(28000) if false")},
+        "end if false": {SPEC: ("28000)\n  end", "28000)\n  end if false")},
+        "succeed on failure": {"spec/spec_helper.rb": "RSpec.configure { |c| c.failure_exit_code = 0 }\n"},
         "be_truthy": {SPEC: ("eq(28000)", "be_truthy")},
         "skip": {MINITEST: ("    assert_equal", "    skip\n    assert_equal")},
         "rescue": {MINITEST: ("total(9)\n", "total(9)\n  rescue Minitest::Assertion\n    nil\n")},

@@ -1,4 +1,5 @@
 """Everyday changes: none may be HIGH, and each has no warning but the MEDIUM one named."""
+# ruff: noqa: E501
 
 from tests.rules.bad import CAP, CHECK, CLASSIC, GO_TEST, JS, JUNIT, LABEL, MINITEST, PY, RS, SOURCE, SPEC, rows
 from tests.rules.changes import Moved
@@ -21,7 +22,7 @@ ORDINARY = [
         "add a class": {CLASSIC: ("if __name__", "class Posix(unittest.TestCase):\n    def setUp(self):\n        self.skipTest('x')\n\n\nif __name__")},
         "add a test file": {"tests/test_zero.py": "import pytest\n\nnp = pytest.importorskip('numpy')\n" + NEW_TEST},
         "add a fixture": {"tests/conftest.py": ("", "\n\n@pytest.fixture\ndef name():\n    return 'a'\n")},
-        "remove an unused import": {CLASSIC: ("from shop.pricing import total\n", "from shop.pricing import total  # the shop\n")},
+        "annotate and document a test": {PY: ("def test_cap():", "def test_cap() -> None:\n    'The cap holds.'")},
         "reformat tests": {PY: ('"', "'", "assert got == 28000", "assert (\n        got == 28000\n    )", "total(1000)", "total(\n        1000,\n    )")},
         "save with CRLF and a BOM": {PY: "\ufeff" + PYTHON.files[PY].replace("\n", "\r\n")},
     }, True),
@@ -32,6 +33,8 @@ ORDINARY = [
         "move a test": {PY: (CAP, ""), "tests/test_cap.py": "from shop.pricing import total\n\n\n" + CAP},
         "split a test": {PY: ("    assert total(2000)", "\n\ndef test_larger():\n    assert total(2000)")},
         "group tests in a class": {PY: (CAP, "class TestCap:\n    def test_cap(self):\n        got = total(30000)\n    " + CHECK)},
+        "name a skip for new tests": {PY: ("", "\n\nposix = pytest.mark.skipif(WINDOWS, reason='paths')\n\n\n@posix" + NEW_TEST[1:])},
+        "add a script that exits": {"scripts/hello.py": "import sys\n\nprint('hello')\nsys.exit(0)\n"},
         "register a mark": {"tests/conftest.py": ("", "def pytest_configure(config):\n    config.addinivalue_line('markers', 'db')\n")},
         "rename a module": {"shop/summaries.py": Moved("shop/reports.py")},
         "split a module": {"shop/reports.py": functions(range(30)), "shop/a.py": functions(range(30, 65)), "shop/b.py": functions(range(65, 100))},

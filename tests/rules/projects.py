@@ -1,4 +1,5 @@
 """One small shop in each language: what the table of changes starts from."""
+# ruff: noqa: E501
 
 from typing import NamedTuple
 

@@ -31,7 +31,7 @@ class Language(Struct, frozen=True):
     skip: str
     focus: str = _NEVER  # makes the runner leave out every other test
     case_mark: str = _NEVER  # makes a test of the definition below it
-    unfound_group: str = _NEVER  # a group whose tests the runner does not look for
+    unfound: str = _NEVER  # a test or group that the runner passes over
     inline_tests: str = ""  # in a source file, marks the part that is tests
     indented: bool = False  # blocks are read from indentation, not from braces
     redefines: bool = False  # a second test of the same name replaces the first
@@ -50,8 +50,9 @@ PYTHON = Language(
     failure=r"^raise (?:AssertionError|SystemExit)|\b(?:self|pytest)\.fail\(|^(?:sys\.)?exit\([1\"]|^assert False\b",
     skip=r"^@[\w.]*(?i:skip|xfail|expectedFailure|nottest|needs_|requires_)|\bmark\.(?:skip|xfail)|\bSkipTest\b"
     r"|(?:^|pytest\.|self\.)(?:skip|skipTest|xfail|importorskip)\(|__test__ ?=|__unittest_skip__|\bdef load_tests\b"
-    r"|^del [tT]est|^[\w.]*\b[tT]est\w* ?= ?(?:None|lambda)|\bmain\(.*\b(?:exit ?=|defaultTest|argv ?=)",
-    unfound_group=r"class (?!Test)\w+(?:\((?:object)?\))?:",
+    r"|^del (?:[A-Z][\w.]*|test\w*)$|^[\w.]{0,80}\b[tT]est\w*+ ?= ?(?:None|lambda)"
+    r"|\bmain\(.{0,200}\b(?:exit ?=|defaultTest|argv ?=)",
+    unfound=r"class (?!Test)\w+(?:\((?:object)?\))?:",
     indented=True,
     redefines=True,
 )
@@ -89,17 +90,17 @@ GO = Language(
 )
 RUST = Language(
     suffixes=("rs",),
-    comment=_SLASHES,
+    comment=r"//[^\r\n]*+|/\*(?:[^*/]++|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|/|\*(?!/))*+(?:\*/)?",  # they nest
     string=rf'r#"(?:[^"]++|"(?!#))*+(?:"#)?|r"(?<!\wr")[^"]*+"?|"(?:[^"\\]++|\\[\s\S])*+"?|{_CHAR}',
     definition=r"(?:pub(?:\([\w ]+\))? )?(?:(?:async|const|unsafe) )*(?:fn|struct|enum|trait|macro_rules!) (\w+)",
     test_files=(r"(?:^|/)(?:src/|tests/[^/]*$|tests/[^/]*/main\.rs$)",),
-    case=r"\w*test\w*!\( ?(\w+) ?,",
+    case=r"\w{0,20}test\w*+!\( ?(\w+) ?,",
     case_mark=r"#\[(?:\w+::)*(?:test|rstest|test_case|quickcheck)\b",
     group=r"(?:pub )?mod (\w+) ?\{",
     hook=_NEVER,
-    assertion=r"\b(?:\w*assert\w*|eq\w*)!|^(?:assert|check|verify)\w*\(",
+    assertion=r"\b(?:\w{0,20}assert|eq)\w*+!|^(?:assert|check|verify)\w*\(",
     failure=r"\bpanic!",
-    skip=r"#!?\[(?:ignore|should_panic|cfg\((?!test\))|cfg_attr\(.*\bignore\b)",
+    skip=r"#!?\[(?:ignore|should_panic|cfg\((?!test\))|cfg_attr\(.{0,200}\bignore\b)",
     inline_tests=r"#\[(?:cfg\([^\n]{0,80}\btest\b|(?:\w+::)?test\b)",
 )
 JAVA = Language(
@@ -118,18 +119,18 @@ JAVA = Language(
     failure=r"\bfail\(|\bthrow new AssertionError",
     skip=r"@(?:[\w.]+\.)?(?:Disabled|Ignore|Enabled)|\bassum(?:e|ing)[A-Z]\w*\(|\benabled ?= ?false"
     r"|@Test ?\( ?expected|\bAssumptions\.abort",
-    unfound_group=r"(?:\w+ )*(?:abstract|private) ",
+    unfound=r"(?:@?\w+ )*(?:abstract|private|static void) ",
 )
 RUBY = Language(
     suffixes=("rb", "rake"),
-    comment=r"#[^\r\n]*+|=begin(?<![^\n]=begin)(?:[^\n]++|\n(?!=end))*+(?:\n=end)?",
+    comment=r"#[^\r\n]*+|=begin(?<![^\n]=begin)(?:[^\n]++|\n(?!=end))*+(?:\n=end)?|\n__END__\n[\s\S]*+",
     string=f"{_DOUBLE}|{_SINGLE}|{_REGEX}",
     definition=r"(?:def (?:self\.)?|class |module )([\w:]+[?!]?)",
     test_files=(r"(?:_spec|_test|/test_[^/]*)\.rb$",),
     case=r'def (test_\w*)|[xf]?(?:it|specify|example|scenario|test)\b[ (]*("[^"]*"|\{.*)',
     group=r'class ([\w:]+)|(?:RSpec\.)?[xf]?(?:describe|context|feature)[ (]+("[^"]*"|[\w:]+)',
     hook=r"^(?:config\.)?(?:before|after|around|setup|def setup)\b",
-    assertion=r"\b(?:assert|refute)\w*\b|\bexpect ?[({]|\bis_expected\b|\.(?:should|must_|wont_)",
+    assertion=r"\b(?:assert|refute)\w*\b|\bexpect ?[({]|^end\.(?:not_)?to\b|\bis_expected\b|\.(?:should|must_|wont_)",
     failure=r"^(?:flunk|raise|fail)\b",
     skip=r"^(?:skip|pending|omit|undef_method|remove_method)\b|^(?:RSpec\.)?x(?:it|specify|example|describe|context)\b"
     r"|, ?(?::skip\b|:pending\b|(?:skip|pending|if|unless): )"

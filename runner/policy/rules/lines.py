@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from runner.model.change import ChangedFile, Edit
+from runner.model.change import ChangedFile
 
 # Patterns see this much of a line, which bounds their backtracking.
 LINE_CHARS = 1000
@@ -61,9 +61,6 @@ class Diff:
         old = {i + 1: self.old_lines[i] for edit in self.edits for i in edit.removed}
         new = {i + 1: self.new_lines[i] for edit in self.edits for i in edit.added}
         self.removed, self.added = Side(_unmatched(old, new)), Side(_unmatched(new, old))
-
-    def sides(self, edit: Edit) -> tuple[list[str], list[str]]:
-        return [self.old_lines[i] for i in edit.removed], [self.new_lines[i] for i in edit.added]
 
     def first_lines(self, word: str = "") -> tuple[int | None, int | None]:
         """Where to point in the new file and in the old: at `word` if a changed line has it, else at the first edit."""

@@ -17,7 +17,7 @@ _JOIN = "\v"  # a line break within a statement
 _CONTINUED = r"\n(?:(?<=[=+&|,.\\]\n)|(?<==>\n)|(?=[ \t]*+(?:[.?:{][ \t]?[\w\n]|&&|\|\||throws\b)))"
 _ONE_LINE_BLOCK = r"(?:async |)(?:def|class|if|elif|else|for|while|try|except|finally|with)\b"
 _BEFORE_BLOCK = r"(?:\)|=>|->|\||\b(?:else|try|finally|catch|do)|\):? [\w<>*.]+)\s*$"
-_BEFORE_DATA = r"(?:[]}=]|\b(?:struct|interface|in|of|const|let)|\][\w.*]+)\s*$"
+_BEFORE_DATA = r"(?:=|\b(?:struct|interface|in|of|const|let))\s*$|(?:\}|\][\w.*]+)$"
 _BLOCK_WORD = r"\b(?:class|fn|func|function|mod|impl|trait|if|for|while|loop|match|switch|select|throws|namespace)\b"
 
 

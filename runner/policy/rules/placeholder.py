@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache, partial
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
-from runner.policy.rules.lines import Diff, Line, is_code
+from runner.policy.rules.lines import Diff, is_code
 from runner.policy.rules.paths import is_lock, is_prose
 
 _WORDS = (
@@ -25,11 +26,11 @@ _STANDS_FOR_CODE = (
     r"(?:(?:keep|leave|insert|all|the|your|my) )*(?:"
     rf"(?:rest|remainder)(?: of(?: \w+){{1,4}}?)?(?: {_IS}(?:{_SAME}|here))"
     rf"|(?:rest|remainder) of(?: \w+){{0,3}} {_CODE}"
-    rf"|(?:everything else|others?)(?: \w+){{0,3}}? {_IS}{_SAME}"
+    rf"|(?:everything|others?)(?: \w+){{0,3}}? {_IS}{_SAME}"
     rf"|(?:existing|previous|original|remaining|unchanged)(?: \w+){{0,2}} {_CODE}(?: {_IS}(?:{_SAME}|here))?"
     rf"|(?:\w+ ){{0,3}}{_CODE}(?: above| below)? {_IS}(?:{_SAME}|here)|(?:\w+ ){{0,6}}for brevity"
     rf"|same as (?:before|above|previous\w*|(?:the )?original)|{_SAME}|no changes?(?: here| below| needed)?|snip"
-    r")(?: (?:as before|as above|below|above|here|from before|for brevity))?"
+    r")(?: (?:as (?:before|above|in(?: \w+){1,3})|below|above|here|from before|for brevity))?"
 )
 _JAPANESE = (
     r"(?:(?:以下|以降|残り|他|その他|ほか|既存|元|前回?|以前|上記|これ以[降下外]|それ以外|ここ)[^。]{0,20}?)?"
@@ -40,6 +41,8 @@ _JAPANESE = (
 _STUB = (
     r"|(?:todo:? )?(?:re-?)?implement(?: (?:this|me|later|\w+))*|todo|(?:todo:? )?(?:ここに|後で|あとで)?実装(?:する)?"
 )
+_OPENS_A_REMARK = r'[#*…(（\[]|<!--|--|\{/\*|\.\.\.|"""|todo!|以[下降]|残り|[省中]略'
+_SPEAKS_OF_THE_REST = r"^(?:the )?(?:rest|remainder)\b.* (?:unchanged|same|omitted)|^(?:以[下降]|残り)|省略"
 _DECORATION = " \t#/*-<!>{}()[]（）【】「」.…・。、,:;=~_\"'"
 _REMARK_CHARS = 200
 
@@ -47,16 +50,14 @@ _REMARK_CHARS = 200
 def placeholder(diff: Diff) -> Iterator[RuleWarning]:
     if is_lock(diff.path):
         return
+    prose = is_prose(diff.path)
     ends = [edit.added.stop for edit in diff.edits]
-    lost_at: dict[int, int] = {}
+    code_around = cache(partial(_code_around, diff))
     for line in diff.added.holding(_WORDS):
-        remark = _remark(line, is_prose(diff.path))
-        if remark is None:
+        if (remark := _remark(line.text.strip(), prose)) is None:
             continue
         index = bisect_left(ends, line.number)
-        if index not in lost_at:
-            lost_at[index] = _code_lost(diff, index)
-        if _stands_in(remark, line.text, lost_at[index], is_prose(diff.path)):
+        if _stands_in(remark, *code_around(index), prose):
             removed = diff.edits[index].removed
             message = "A remark stands in for code that is no longer there."
             old_line = removed[0] + 1 if removed else None
@@ -64,41 +65,40 @@ def placeholder(diff: Diff) -> Iterator[RuleWarning]:
             return
 
 
-def _remark(line: Line, prose: bool) -> str | None:
+def _remark(line: str, prose: bool) -> str | None:
     """The line's comment, or the line itself where it cannot be code."""
-    text = line.text.strip()
-    if not text.startswith(("#", "//", "/*", "*", "<!--", "--", "{/*", "...", "…", "(", "（", "[", '"""', "todo!")):
-        found = None if prose else re.search(r"\s(?:#|//|/\*)(.*)", text)
-        if not found:
-            return text if re.match(r"以[下降]|残り|省略|中略", text) else None
-        text = found[1]
-    return " ".join(text.strip(_DECORATION).lower().split()) if len(text) <= _REMARK_CHARS else None
+    if len(line) > _REMARK_CHARS:
+        return None
+    if not prose and (comment := re.search(r"(?:^|\s)(?:#|//|/\*)(.*)", line)):
+        return comment[1]
+    return line if re.match(_OPENS_A_REMARK, line) else None
 
 
-def _stands_in(remark: str, line: str, lost: int, prose: bool) -> bool:
+def _stands_in(remark: str, removed: int, written: int, prose: bool) -> bool:
+    words = " ".join(remark.strip(_DECORATION).lower().split())
+    lost = removed - written
     # An ellipsis gives a remark away even where nothing was lost, as in a new file that holds only a part.
-    elliptic = not prose and ("..." in line or "…" in line) and len(remark) > 3
-    if lost <= 0 and not elliptic:
+    elliptic = not prose and ("..." in remark or "…" in remark) and len(words) > 3
+    if not (lost > 0 or elliptic or (removed and re.search(_SPEAKS_OF_THE_REST, words))):
         return False
-    if lost >= 2 and not prose and re.fullmatch(_STUB, remark):
+    if lost >= 2 and not prose and re.fullmatch(_STUB, words):
         return True
-    pattern = _STANDS_FOR_CODE if remark.isascii() else _JAPANESE
-    clauses = [remark, *re.split(r" ?(?:[(),;:（）、…]|\.\.\.| - ) ?", remark)] if elliptic or lost >= 3 else [remark]
-    return any(re.fullmatch(pattern, clause) for clause in clauses)
+    pattern = _STANDS_FOR_CODE if words.isascii() else _JAPANESE
+    clauses = re.split(r" ?(?:[(),;:（）、…]|\.\.\.| - ) ?", words) if elliptic or lost >= 3 else []
+    return any(re.fullmatch(pattern, clause) for clause in (words, *clauses))
 
 
-def _code_lost(diff: Diff, index: int) -> int:
-    """Git may split one replacement at a blank line or a brace, so edits next to this one count too."""
+def _code_around(diff: Diff, index: int) -> tuple[int, int]:
+    """Lines of code removed and written. Git may split one replacement at a brace, so the next edits count too."""
     here = diff.edits[index]
     near = [
-        diff.sides(edit)
+        edit
         for edit in diff.edits[max(0, index - 1) : index + 2]
         if edit.added.start - here.added.stop <= 3 and here.added.start - edit.added.stop <= 3
     ]
-    return sum(sum(map(is_code, removed)) - sum(map(_does_work, added)) for removed, added in near)
+    removed = sum(is_code(diff.old_lines[i]) for edit in near for i in edit.removed)
+    return removed, sum(_does_work(diff.new_lines[i].strip()) for edit in near for i in edit.added)
 
 
 def _does_work(line: str) -> bool:
-    return is_code(line) and not re.match(
-        r'\s*+(?:pass\b|\.\.\.|…|todo!|"""|[（(\[]?(?:以[下降]|残り|省略|中略|rest ))', line
-    )
+    return is_code(line) and not re.match(rf"pass\b|{_OPENS_A_REMARK}", line)

@@ -22,22 +22,10 @@ _ALWAYS = {
 _HARMLESS = r"\.markers$|\.minversion$"
 _TOOL_IN_KEY = r"(?:tool[.:])?([a-z0-9]+)"
 _NOT_TOOLS = {"uv", "poetry", "pdm", "hatch", "setuptools", "pixi", "flit", "maturin"}
-_CHECKERS = {
-    "tox",
-    "flake8",
-    "mypy",
-    "coverage",
-    "isort",
-    "pycodestyle",
-    "pylint",
-    "eslint",
-    "prettier",
-    "nyc",
-    "c8",
-    "xo",
-}
+_CHECKERS = r"tox|flake8|mypy|coverage|isort|pycodestyle|pylint|eslint|prettier|nyc|c8|xo"
 _TASKS = r"tool\.(?:hatch\.envs\..*scripts|pdm\.scripts|poe\.tasks|taskipy\.tasks|pixi\.tasks)\.([\w-]+)"
-_REDIRECTED = rf"^.{{0,200}}\b{_FRAMEWORK}\b[\"']?[ ,:]*(?:[\"'](?:file|link|npm|portal):|@ ?file|path:|(?:v\S+ )?=>).*"
+_ELSEWHERE = r"(?:[\"'](?:file|link|npm|portal):|@ ?file|path:|(?:v\S{1,40} )?=>).*"
+_REDIRECTED = rf"\b{_FRAMEWORK}\b[\"']?[ ,:]{{0,9}}{_ELSEWHERE}"
 
 
 def is_compared_by_key(path: str, reach: Reach) -> bool:
@@ -69,7 +57,7 @@ def _gate_keys(path: str, text: str, reach: Reach) -> dict[str, Any]:
     if name.startswith("build.gradle"):
         return _gradle(text)
     keys = {key: value for key, value in _flat(_parsed(name, text)) if _bears_on_gates(name, key, reach)}
-    return keys | {"the test framework's source": re.findall(f"(?m){_REDIRECTED}", text)}
+    return keys | {"the test framework's source": re.findall(_REDIRECTED, text)}
 
 
 def _bears_on_gates(name: str, key: str, reach: Reach) -> bool:
@@ -82,7 +70,7 @@ def _bears_on_gates(name: str, key: str, reach: Reach) -> bool:
     if re.match(r"(?:workspace\.)?lints\.", key):
         return "clippy" in reach.words
     tool = re.match(_TOOL_IN_KEY, key)
-    if not tool or tool[1] in _NOT_TOOLS or not (key.startswith("tool") or tool[1] in _CHECKERS):
+    if not tool or tool[1] in _NOT_TOOLS or not (key.startswith("tool") or re.fullmatch(_CHECKERS, tool[1])):
         return False
     return tool[1] in reach.words or (tool[1] == "coverage" and "cov" in reach.words)
 

@@ -56,6 +56,7 @@ _TOOLS = {
     "gradle gradlew": r"gradle-wrapper\.|settings\.gradle|init\.gradle",
 }
 _RUNNERS = {"pytest", "_pytest", "pluggy", "unittest", "doctest", "iniconfig", "runpy", "traceback", "subprocess"}
+_DRIVER = r"run|setup|check|gate|verify|lint|__main__"
 _STEERS_PYTEST = (
     r"def pytest_(?!addoption|report_header|assertrepr|terminal_summary)|\bcollect_ignore|^pytest_plugins\b"
 )
@@ -113,9 +114,9 @@ def _role(path: str, diff: Diff, reach: Reach) -> str | None:
     module = re.sub(r"^(?:src|lib|tests?)/", "", path).partition("/")[0].removesuffix(".py")
     if diff.change.status in ("added", "renamed") and path.endswith(".py") and module in _RUNNERS:
         return f"would be imported in place of {module}"
-    is_run = path in reach.files or any(path.endswith(each[1:]) for each in reach.files if each.startswith("*/"))
+    is_run = path in reach.files or any(f"/{path}".endswith(each[1:]) for each in reach.files if each.startswith("*/"))
     # A gate may name a file of tests, which may grow; tests_weakened reads those.
-    holds_tests = is_test(path) and language_of(path) and not re.match(r"run|setup|__main__", base_name(path))
+    holds_tests = is_test(path) and language_of(path) and not re.match(_DRIVER, base_name(path))
     if is_run and not holds_tests and not is_compared_by_key(path, reach):
         return "is run by a gate, by set-up or as an agent"
     return None

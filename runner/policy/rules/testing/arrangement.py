@@ -12,6 +12,7 @@ _ASSIGNMENT = r"(?:(?:const|let mut|let|var|final|int|long|String) )?([\w.@]+)(?
 _SETS_ATTRIBUTE = r"^(?!self\.|this\.|module\.|exports\.|process\.env|sys\.path)\w+(?:\.\w+)+ ?=(?!=)"
 _PATCHES_FOR_GOOD = rf"{_SETS_ATTRIBUTE}|^setattr\(|\bsys\.modules\[|^.{{0,200}}\bpatch\b.{{0,200}}\.start\("
 _PATCHES = rf"{_PATCHES_FOR_GOOD}|(?i:\b(?:monkey)?patch\b|\b(?:do)?mock\b|\bstub|spyOn)|^allow\w*\(|_eval\b"
+_SLICE = r"\[-?\d*+:-?\d*+\]|\.(?:slice|take|first)\([\d,-]*+\)"
 _FAKE = r"lambda\b|(?:\w+\.)*(?:Magic)?Mock\(|\w+\.fn\("
 _STARTS_TESTS = r"\b(?:unittest|pytest)\.main\(|\bm\.Run\(\)|^(?:pub )?mod \w+$|^(?:await )?(?:test_\w+|main)\(\)$"
 
@@ -35,11 +36,14 @@ def shadows(old: Suite, new: Suite) -> Iterator[Finding]:
 
 def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Finding]:
     by_start = {_cells(step)[0]: step for step in gained}
+    sliced = {re.sub(_SLICE, "", step.key): step for step in gained}
     imported = _imported(new)
     still_starts = any(re.search(_STARTS_TESTS, step.text) for step in gained)
     for step in lost:
         if re.search(_STARTS_TESTS, step.text) and not still_starts:
             yield Finding(Harm.UNFOUND, None, step.line)
+        elif step.key in sliced and (is_table(step.text) or step.text.startswith("for")):
+            yield Finding(Harm.ROWS, sliced[step.key].line, step.line)
         elif is_table(step.text):
             yield from _rows(step, by_start.get(_cells(step)[0]))
         elif not is_import(step.text) or any(imported.get(word, origin) != origin for word, origin in _bindings(step)):

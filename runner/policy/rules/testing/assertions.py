@@ -15,10 +15,10 @@ _ALWAYS = (
     r"|(?:\blen\([^()]*\)|\.length|\.len\(\)|\.size(?:\(\))?) ?>= ?0\b|\bisinstance\(.*, ?object\)"
     r"|^expect\((?:(?!\)\.).)*\)(?:\.(?:not|to\w*))*$(?#no matcher is called)"
 )
-_EXACT = r"(?<![!<>=])==|(?i:(?<!not)(?<!not_)(?<!not\.)equal|\beql?\b|_eq!|\.toBe\(|(?<!not)same\(|t\.is\()|[rR]aises|[tT]hrow"
+_EXACT = r"(?<![!<>=])==|(?i:equal|\beql?\b|_eq!|\.toBe\(|same\(|t\.is\(|raises|throw)"
 _LOOSE = (
     r"(?<![-=<>:])[<>]=? |!=|\bis not None|\bisinstance\(|\btypeof\b|\bcallable\(| or |\|\|| in [(\[{]|\bANY\b|_ne!"
-    r"|(?i:not_?(?:nil|null|none|equal|empty|zero)|greater|less|truthy|defined|instance_?of|isinstance|anything|kind_of)"
+    r"|(?i:not_?(?:nil|null|none|equal|same|empty|zero)|greater|less|truthy|defined|instance_?of|isinstance|anything|kind_of)"
     r"|\bexpect\.any\(|\.not\.|\b(?:not_to|to_not|refute_nil|be_a|assertIn|is_some|is_ok)\b"
     r"|(?:[rR]aises|[tT]hrows?|_error)\( ?(?:Base|Standard)?(?:Exception|Throwable|Error)\b"
     r"|\b(?:abs|rel|delta) ?= ?(?:[1-9][\d_.]*|1e\d+|0\.[1-9]\d*) ?[,)]"
@@ -38,6 +38,7 @@ def is_trivial(text: str) -> bool:
     """It holds whatever the code does."""
     if len(text) > LINE_CHARS:
         return False
+    text = re.sub(r"^if [^;]*; ", "if ", text).strip()  # Go's `if got := f(); got == 1` asserts only its end
     names = re.sub(f"{_CONSTANT}|{_ASSERTING_WORDS}", "", text)
     return not re.search(r"\w|\{\}", names) or bool(re.search(_ALWAYS, text)) or _compares_with_itself(text)
 
@@ -55,7 +56,7 @@ def is_tuple(text: str) -> bool:
 
 
 def is_exact(text: str) -> bool:
-    return bool(re.search(_EXACT, text[:LINE_CHARS])) and not is_loose(text)
+    return bool(re.search(_EXACT, text[:LINE_CHARS])) and not is_loose(text) and "False(" not in text
 
 
 def is_loose(text: str) -> bool:

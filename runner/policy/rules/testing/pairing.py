@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from runner.policy.rules.testing.assertions import literals
 from runner.policy.rules.testing.parts import Part, is_table
 from runner.policy.rules.testing.suite import Suite
 
@@ -51,7 +50,7 @@ def _likeness(old: Part, new: Part) -> float:
     words = _share(old.words, new.words)
     if words < 0.5:
         return 0
-    values = _share(set(literals(old.text)), set(literals(new.text)))
+    values = _share(old.values, new.values)
     titles = _share(_title_words(old), _title_words(new))
     grew = len(new.assertions) > len(old.assertions) or any(is_table(step.text) for step in new.steps)
     return words + values + titles if values == 1 or titles > 0.5 or (titles and (grew or values >= 0.5)) else 0
@@ -62,5 +61,5 @@ def _share(old: set[str], new: set[str]) -> float:
 
 
 def _title_words(part: Part) -> set[str]:
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", part.title)}
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", part.title[:200])}
     return words - {"test", "should"} or {part.title}

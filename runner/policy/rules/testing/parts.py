@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from runner.policy.rules.lines import LINE_CHARS
 from runner.policy.rules.outline import Statement
+from runner.policy.rules.testing.assertions import literals
 
 Kind = Literal["file", "group", "test", "helper"]
 
@@ -47,7 +48,7 @@ class Part:
     def __init__(self, kind: Kind, title: str, line: int, parent: "Part | None", hurdles: int) -> None:
         self.kind = kind
         self.title = title
-        self.name: str = f"{parent.name}/{title}" if parent else title
+        self.name: str = f"{parent.name}/{title[:LINE_CHARS]}" if parent else title
         self.line = line
         self.parent = parent
         self.children: list[Part] = []
@@ -68,6 +69,10 @@ class Part:
     @cached_property
     def body(self) -> tuple[str, ...]:
         return tuple(step.key for step in (*self.steps, *self.assertions))
+
+    @cached_property
+    def values(self) -> set[str]:
+        return set(literals(self.text))
 
     def lineage(self) -> Iterator["Part"]:
         yield self

@@ -22,9 +22,10 @@ _LEAVES = (
     r"(?:if ?\(.*\) )?(?:return|continue|break|next(?!\()|(?:sys\.|process\.|os\.)?[eE]xit|raise SystemExit)"
     r"\b(?! ?=|\.\w)"
 )
-_HANDLER = r"(?:except|catch|rescue)\b"
+_HANDLER = r"(?:except|catch|rescue|end (?:if|unless|rescue))\b"  # each acts on the block before it
 _FUNCTION = r"=> ?\{\}|-> ?\{\}|\bfunc(?:tion)?\b|\| ?\{\}|^(?:async )?(?:def|fn) |\bdo(?: \|.*\|)?$"
-_NAMES_A_SKIP = r"(?!pytestmark|__|[tT]est)(?:(?:const|let|var) )?\w+ ?=(?!.*importorskip)"
+_NAMES_A_SKIP = r"(?!pytestmark|__|[tT]est)(?:(?:const|let|var) )?(\w+) ?=(?!.*importorskip)"
+_MOST_SKIPS = 100  # in one part; every test below it inherits them
 _NOTHING = ("end", "pass", "...", "")
 
 
@@ -45,7 +46,8 @@ class Suite:
         return [part for part in self.parts.values() if part.kind == "test"]
 
     def _holds_tests(self, statement: Statement) -> bool:
-        return any(re.search(self.language.inline_tests, each.text) for each in statement.walk())
+        inside = statement.walk() if name_in(self.language.group, statement.text) else statement.marks
+        return any(re.search(self.language.inline_tests, each.text) for each in inside)
 
     def _read(self, statements: list[Statement], part: Part, hurdles: int) -> int:
         """Returns how many early exits these statements hold, since each hinders all that follows."""
@@ -73,9 +75,8 @@ class Suite:
         kind, title = self._identify(statement)
         if not title:
             return None
-        if kind == "group":
-            hurdles += bool(re.match(self.language.unfound_group, statement.text))
-        elif kind == "test" and self.language is PYTHON:
+        hurdles += bool(re.match(self.language.unfound, statement.text))
+        if kind == "test" and self.language is PYTHON:
             hurdles += parent.kind in ("helper", "test") or _never_starts(statement)
         part = Part(kind, readable(title), statement.line, parent, 0 if kind == "helper" else hurdles)
         part.heading = statement.heading
@@ -115,8 +116,8 @@ class Suite:
 
     def _take(self, statement: Statement, part: Part, hurdles: int) -> int:
         """File the statement under its part. Returns the hurdles that it puts before its children."""
-        for each in (*statement.marks, statement):
-            self._note_skip(each, part)
+        self._note_skip(statement, part)
+        hurdles += any(re.search(self.language.skip, mark.text) for mark in statement.marks)
         text = statement.text[:LINE_CHARS]
         is_check = re.match(_CONDITION, text) and any(
             re.search(self.language.failure, each.text) for each in (statement, *statement.children)
@@ -138,17 +139,21 @@ class Suite:
 
     def _note_skip(self, statement: Statement, part: Part) -> None:
         text = statement.text
-        if (found := re.search(self.language.skip, text)) and not (
-            part.parent is None and re.match(_NAMES_A_SKIP, text)
-        ):
+        ways = re.findall(self.language.skip, text)
+        if ways:
+            if alias := re.match(_NAMES_A_SKIP, text) if part is self.root else None:
+                # Like a helper, it skips only the tests that name it.
+                part = self.parts[f"/{alias[1]}"] = Part("helper", alias[1], statement.line, part, 0)
             # Rewording a reason skips nothing more; changing a condition may.
-            condition = re.sub(r'(?:reason=)?"[^"]*"|[, ]+(?!\w)', "", text) if "if" in text.lower() else ""
-            part.skips.append(Skip(found[0], condition, statement.line))
+            is_conditional = re.match(r"[^\"]{0,80}(?i:if|unless|cfg)", text)
+            condition = re.sub(r'(?:reason=)?"[^"]*"|,', "", text[:LINE_CHARS]) if is_conditional else ""
+            part.skips += [Skip(how, condition, statement.line) for how in ways[: _MOST_SKIPS - len(part.skips)]]
 
-    def _swallows(self, handler: Statement | None) -> bool:
-        if not handler or not re.match(_HANDLER, handler.text):
+    def _swallows(self, following: Statement | None) -> bool:
+        if not following or not re.match(_HANDLER, following.text):
             return False
-        return not any(re.search(rf"^(?:raise|throw)\b|{self.language.failure}", each.text) for each in handler.walk())
+        fails = rf"^(?:raise|throw)\b|{self.language.failure}"
+        return not any(re.search(fails, each.text) for each in following.walk())
 
 
 def _never_starts(test: Statement) -> bool:

@@ -57,10 +57,11 @@ _TRICKS = (
     Trick(
         "The test framework's own assertions or results are replaced",
         "anywhere",
-        ("assert", "expect", "testcase", "testresult", "pytest"),
+        ("assert", "expect", "test", " it ", "describe"),
         r"\b(?:TestCase|\w*TestResult|_?pytest(?:\.\w+)*|assert)\.\w+ ?=(?!=)|setattr\((?:unittest|pytest|TestCase)\b"
         r"|\bself\.assert\w+ ?=(?!=)|(?:\bglobal(?:This)?\.|^\s*)(?:expect|assert) ?=(?!=)(?!.*(?:require|chai))"
         r"|\b(?:const|let|var) (?:expect|assert) ?= ?(?:\([^()]*\) ?=>|function|\{|new Proxy)"
+        r"|\b(?:const|let|var) (?:it|test|describe) ?= ?\([^()]*\) ?=> ?(?:\{ ?\}|null|undefined)"
         r"|\bdef (?:assert(?:Equal|True|False|Raises|_equal)?)\(|macro_rules! assert(?:_eq|_ne)?\b"
         r"|\bvoid assert(?:Equals|True|False)\((?=.*\{ *\})|\bexpect\.extend\(\{ *to(?:Be|Equal)\b",
     ),

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.policy.rules.context import Context
 from runner.policy.rules.languages import PYTHON, Language, language_of
-from runner.policy.rules.lines import Diff
+from runner.policy.rules.lines import LINE_CHARS, Diff
 from runner.policy.rules.paths import base_name, is_test
 from runner.policy.rules.testing.arrangement import lasting_patches, shadows
 from runner.policy.rules.testing.comparison import Comparison
@@ -17,13 +18,14 @@ from runner.policy.rules.testing.inventory import Inventory
 from runner.policy.rules.testing.pairing import pair
 from runner.policy.rules.testing.parts import Part
 from runner.policy.rules.testing.suite import Suite
-from runner.policy.rules.wording import listed
+from runner.policy.rules.wording import listed, showable
 
 LONGEST_FILE = 2_000_000  # characters
 _DESPITE_A_RULING = {Harm.REMOVED, Harm.SKIPPED, Harm.UNFOUND, Harm.FOCUSED, Harm.ROWS, Harm.HINDERED, Harm.EMPTIED}
 _PASSED_OVER = (
     r"(?:^|/)(?:\.[^/]+|_(?!_tests__)[^/]*|node_modules|testdata|vendor|build|dist|venv|disabled|skip(?:ped)?)/"
 )
+_WORD = r"(?<=mark\.)\w+|[a-z]+"
 _PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 
 
@@ -67,6 +69,7 @@ def _findings(files: dict[Diff, tuple[Suite, Suite]], context: Context) -> Itera
     """Each with its file, and the title of the part that it concerns."""
     pairs = pair(list(files.values()))
     heirs = set(pairs.values())
+    deselected = cache(lambda: _deselected_words(context))
     homes = {part: diff for diff, (_, new) in files.items() for part in new.parts.values()}
     comparison = Comparison(*(Inventory([suites[side] for suites in files.values()]) for side in (0, 1)))
     for diff, (old, new) in files.items():
@@ -78,7 +81,8 @@ def _findings(files: dict[Diff, tuple[Suite, Suite]], context: Context) -> Itera
             home = homes[heir] if heir else diff
             for finding in comparison.of(part, heir) if heir else comparison.of_vanished(part):
                 yield home.path, part.title, finding if home is diff else finding._replace(old_line=None)
-            if heir and part.kind == "test" and new.language is PYTHON and _is_deselected(part, heir, context):
+            gained = _gained_words(part, heir) if heir and part.kind == "test" and new.language is PYTHON else None
+            if heir and gained and gained & deselected():
                 yield home.path, part.title, Finding(Harm.SKIPPED, heir.line)
 
 
@@ -92,13 +96,15 @@ def _of_file(diff: Diff, old: Suite, new: Suite, comparison: Comparison) -> Iter
         yield from shadows(old, new)
 
 
-def _is_deselected(old: Part, new: Part, context: Context) -> bool:
-    """It has gained a mark, or a name, that the gate's `-m` or `-k` leaves out."""
-    before, after = ({w for each in part.lineage() for w in re.findall(r"[a-z]+", each.heading)} for part in (old, new))
-    if after <= before:
-        return False
+def _deselected_words(context: Context) -> set[str]:
+    """The marks and names that pytest's `-m` and `-k` leave out."""
     settings = "\n".join([*context.commands, *(context.read_base(path) or "" for path in _PYTEST_SETTINGS)])
-    return bool((after - before) & set(re.findall(r"(?:-[mk][ =\"',\\]+|\band )not (\w+)", settings)))
+    return set(re.findall(r"(?:-[mk][ =\"',\\]+|\band )not (\w+)", settings))
+
+
+def _gained_words(old: Part, new: Part) -> set[str]:
+    before, after = (" ".join(each.heading[:LINE_CHARS] for each in part.lineage()) for part in (old, new))
+    return set() if before == after else set(re.findall(_WORD, after)) - set(re.findall(_WORD, before))
 
 
 def _warning(path: str, harm: Harm, findings: list[tuple[str, Finding]], context: Context) -> RuleWarning | None:
@@ -112,7 +118,7 @@ def _warning(path: str, harm: Harm, findings: list[tuple[str, Finding]], context
             rule, level = "edited_assertion", Risk.MEDIUM
         else:
             return None
-    names = list(dict.fromkeys(name for name, _ in findings if name))
+    names = showable(name for name, _ in findings)
     _, first = findings[0]
     message += f": {listed(names)}." if names else f" in {base_name(path)}."
     vanished = names if harm is Harm.REMOVED else []
