@@ -5,11 +5,11 @@ import textwrap
 from pathlib import Path
 
 import click
-import msgspec
 
 from runner.api import setup
+from runner.cli.output import print_json, say
 
-_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
+_MARKS = {"ok": "✓", "warning": "!", "problem": "✗"}
 _OUTPUT_LINES = 12
 
 
@@ -26,12 +26,12 @@ def init(force: bool, dry_run: bool) -> None:
       aivp init --force     # start over, such as after installing an agent
     """
     if dry_run:
-        click.echo(setup.propose(Path.cwd()).text, nl=False)
+        say(setup.propose(Path.cwd()).text.rstrip())
         return
     proposal = setup.init(Path.cwd(), force)
     for note in proposal.notes:
-        click.echo(note)
-    click.echo(f"Wrote {proposal.path}. Next, check it with `aivp doctor`.")
+        say(note)
+    say(f"Wrote {proposal.path}. Next, check it with `aivp doctor`.")
 
 
 @click.command()
@@ -50,22 +50,21 @@ def doctor(as_json: bool) -> None:
     checks = setup.doctor(Path.cwd()) if as_json else setup.doctor(Path.cwd(), _show, _show_progress)
     problems = sum(check.status == "problem" for check in checks)
     if as_json:
-        click.echo(msgspec.json.encode({"ok": not problems, "checks": checks}))
+        print_json({"ok": not problems, "checks": checks})
     elif problems:
-        click.echo(f"\n{problems} problem{'s' * (problems != 1)} to mend before a run.")
+        say(f"\n{problems} problem{'s' * (problems != 1)} to mend before a run.")
     else:
-        click.echo('\nReady. Start `aivp-tui`, or `aivp run "your task"`.')
+        say('\nReady. Start `aivp-tui`, or `aivp run "your task"`.')
     sys.exit(1 if problems else 0)
 
 
 def _show(check: setup.Check) -> None:
-    mark, colour = _MARKS[check.status]
-    click.echo(f"{click.style(mark, fg=colour)} {check.name}: {check.detail}")
+    say(f"{_MARKS[check.status]} {check.name}: {check.detail}")
     if output := "\n".join(check.output.strip().splitlines()[-_OUTPUT_LINES:]):
-        click.echo(textwrap.indent(output, "    │ "))
+        say(textwrap.indent(output, "    │ "))
     if check.remedy:
-        click.echo(f"    → {check.remedy}")
+        say(f"    → {check.remedy}")
 
 
 def _show_progress(command: str) -> None:
-    click.secho(f"  running {command}", dim=True, err=True)
+    say(f"  running {command}", err=True)

@@ -36,7 +36,7 @@ def fresh_round(root, scratch):
     folder, repo, config = Path(tempfile.mkdtemp(dir=scratch)), Repository.find(root), load_config(root)
     launcher = Launcher(config.sandbox, [*repo.private_dirs, folder], folder, Masker())
     checks = asyncio.run(check_gates(config, repo, repo.resolve(), launcher, folder, lambda command: None))
-    assert [check.status for check in checks] == ["ok"] * len(NAMES), checks
+    assert {check.status for check in checks} == {"ok"}, checks
 
 
 def main():

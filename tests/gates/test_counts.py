@@ -51,6 +51,7 @@ CARGO = "test result: ok. {} passed; 0 failed; {} ignored; 0 measured; 0 filtere
         ("200 files checked in 0.52s", None),
         ("All good, 3 passed", None),
         ("", None),
+        pytest.param(f"Tests: {'1' * 500_000} passed", 0, id="huge line"),
     ],
 )
 def test_counts(output, tests):

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from runner.cli.setup import doctor
 from runner.config.files import state_home
 from runner.engine.doctor.github import check_required
-from tests.support.repos import git
+from tests.support.repos import git, write
 
 AGENT = 'case "$*" in --version) echo 1.2.3;; *status) exit {};; *) echo "A CALL WAS MADE"; exit 9;; esac'
 HEALTHY = 'workspace.setup = ["echo > made"]\ngates.tests.run = "cat made; echo 2 passed in 0.01s"\n'
@@ -73,6 +73,15 @@ def test_each_problem_is_found_in_one_pass(examine, install, tmp_path):
 def test_problems_and_warnings(examine, settings, problems, warnings):
     checks = examine(settings)
     assert (having("problem", checks), having("warning", checks)) == (problems, warnings)
+
+
+def test_imports_must_resolve_inside_the_checkout(examine, project):
+    root = project({"src/shop.py": ""})
+    gate = "sandbox.mode = 'off'\ngates.tests.run = \"PYTHONPATH={} python3 -c 'import shop'\""
+    write(root, {"aivp.toml": gate.format("src")})
+    assert examine()["imports"]["status"] == "ok"
+    write(root, {"aivp.toml": gate.format(root / "src")})
+    assert "imports resolve outside" in examine()["gate tests"]["detail"]
 
 
 def test_outside_a_repository_the_agents_are_still_checked(examine, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from tests.support.repos import git, write
 PACKAGE = '[build-system]\nrequires = []\n[project]\nname = "shop"\n'
 UNITTEST = "import unittest\nclass T(unittest.TestCase): pass\n"
 VENV, PIP = "python3 -m venv .venv", ".venv/bin/python -m pip install"
-PYTEST = {"tests": ".venv/bin/python -m pytest"}
+PYTEST = {"tests": ". .venv/bin/activate && python -m pytest"}
 
 
 def package(scripts=None, **keys):

@@ -27,10 +27,16 @@ def node(project: Project) -> Toolchain | None:
     declared, _, version = str(manifest.get("packageManager", "")).partition("@")
     locked = [name for name, (locks, _, _) in _MANAGERS.items() if project.committed.intersection(locks)]
     manager = declared if declared in _MANAGERS else next(iter(locked), "npm")
-    install = _MANAGERS[manager][1 if manager in locked else 2]
+    _, exactly, freely = _MANAGERS[manager]
+    install = exactly if manager in locked else freely
     if manager == "yarn" and (project.has(".yarnrc.yml") or version[:2] not in ("", "1.")):
         install = install.replace("--frozen-lockfile", "--immutable")
 
+    return Toolchain(f"Node with {manager}", [install], _gates(project, manager))
+
+
+def _gates(project: Project, manager: str) -> dict[str, str]:
+    manifest = project.json("package.json")
     scripts = {name: str(text) for name, text in table(manifest, "scripts").items() if not _NO_CHECK.search(str(text))}
     gates = {}
     for gate, names in _SCRIPTS.items():
@@ -48,7 +54,7 @@ def node(project: Project) -> Toolchain | None:
         and "build" not in scripts.get("pretest", "") + scripts.get("test", "")
     ):
         gates = {"build": f"{manager} run build"} | gates
-    return Toolchain(f"Node with {manager}", [install], gates)
+    return gates
 
 
 def _test_runner(project: Project) -> str | None:

@@ -78,7 +78,8 @@ def _pip(project: Project) -> Toolchain:
         return Toolchain("Python", [], {"tests": f"{path}python3 {tests}"})
     pip = ".venv/bin/python -m pip install"
     setup = ["python3 -m venv .venv", *([f"{pip} 'pip>=25.1'"] if groups else []), f"{pip} {shlex.join(wanted)}"]
-    gates = {"tests": f"{path}.venv/bin/python {tests}"} | _checkers(project, installed, ".venv/bin/")
+    # Activated, so that tests which start the project's own commands get this checkout's.
+    gates = {"tests": f". .venv/bin/activate && {path}python {tests}"} | _checkers(project, installed, ".venv/bin/")
     return Toolchain("Python with pip", setup, gates)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from runner.agents import make_agent
 from runner.config import files
-from runner.config.schema import BUILT_IN_AGENTS, Config
+from runner.config.schema import BUILT_IN_AGENTS, AgentConfig, Config
 
 # For a CLI that must fill both roles: a model to write, and a stronger one to review.
 _MODELS = {"codex": ("gpt-6.2-sol", "gpt-6.3-astra"), "claude": ("sonnet", "opus")}
@@ -40,37 +40,42 @@ def detect_team(own: Config) -> Team:
 
 
 def _pair(own: Config, generator: str, reviewer: str) -> Team:
-    team = Team(roles={"generator": generator, "reviewer": reviewer}, unmetered_reviewer=not _is_metered(own, reviewer))
+    team = Team({}, {"generator": generator, "reviewer": reviewer}, not _is_metered(own.agent(reviewer)))
     for name, job in ((generator, "writes"), (reviewer, "reviews")):
+        config = own.agent(name)
         if name not in own.agents:
-            team.agents[name] = {"kind": name, "metered": _is_metered(own, name)}
-        elif own.agent(name).metered != _is_metered(own, name):
+            team.agents[name] = {"kind": name, "metered": _is_metered(config)}
+        elif config.metered and not _is_metered(config):
             team.agents[name] = {"metered": False}
-        team.notes.append(f"{name} {job}: {_billing(own, name)}.")
+        team.notes.append(f"{name} {job}: {_billing(config)}.")
     return team
 
 
 def _twins(own: Config, name: str) -> Team:
-    config, metered, twin = own.agent(name), _is_metered(own, name), f"{name}-review"
-    weaker, stronger = _MODELS[config.kind]
-    writes = config.model or weaker
+    first, twin = own.agent(name), f"{name}-review"
+    weaker, stronger = _MODELS[first.kind]
+    writes = first.model or weaker
     reviews = weaker if stronger in writes else stronger
-    route = config.model_dump(include={"command", "args", "api_key_env"}, exclude_defaults=True)
+    # Not `args` or `env`, which may hold what must not be committed.
+    second = first.model_dump(include={"kind", "command", "api_key_env", "metered"}, exclude_unset=True)
+    metered = _is_metered(AgentConfig.model_validate(second))
     agents: dict[str, dict[str, object]] = {
-        name: {"kind": config.kind, "model": writes, "metered": metered},
-        twin: {"kind": config.kind, "model": reviews, "metered": metered} | route,
+        name: {"kind": first.kind, "model": writes, "metered": _is_metered(first)},
+        twin: second | {"model": reviews, "metered": metered},
     }
-    note = f"Only {name} is installed, so it writes with {writes} and reviews with {reviews}: {_billing(own, name)}."
+    note = f"Only {name} is installed, so it writes with {writes} and reviews with {reviews}: {_billing(first)}."
     return Team(agents, {"generator": name, "reviewer": twin}, not metered, [note])
 
 
-def _is_metered(own: Config, name: str) -> bool:
-    config = own.agent(name)
+def _is_metered(config: AgentConfig) -> bool:
     if "metered" in config.model_fields_set:
         return config.metered
-    return not make_agent(name, config).info().billing.startswith("subscription")
+    return not _route(config).startswith("subscription")
 
 
-def _billing(own: Config, name: str) -> str:
-    billing = make_agent(name, own.agent(name)).info().billing
-    return f"{billing} ({'metered' if _is_metered(own, name) else 'not metered'})"
+def _billing(config: AgentConfig) -> str:
+    return f"{_route(config)} ({'metered' if _is_metered(config) else 'not metered'})"
+
+
+def _route(config: AgentConfig) -> str:
+    return make_agent(config.kind, config).info().billing

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from runner.config.schema import Config
 from runner.engine.doctor.check import Check
+from runner.engine.gates.imports import import_roots
 from runner.engine.gates.keeper import GateKeeper
 from runner.engine.gates.output import plain
 from runner.engine.gates.setup import SetupFailed
@@ -52,7 +53,12 @@ async def check_gates(
         return [*checks, Check.problem("checkout", str(error))]
     if config.workspace.setup and results:
         checks.append(Check("set-up", "ok", "; ".join(config.workspace.setup)))
-    return checks + [_check(result) for result in results]
+    checks += map(_check, results)
+    # A test gate whose imports lead elsewhere counts as unable to start.
+    tested = {result.status for result in results if result.kind == "test"} == {GateStatus.PASSED}
+    if tested and import_roots(vault.paths(vault.base_tree)):
+        checks.append(Check("imports", "ok", "no test loaded the project's Python modules from outside the checkout"))
+    return checks
 
 
 def _check(result: GateResult) -> Check:

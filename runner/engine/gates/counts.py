@@ -58,21 +58,22 @@ RUNNERS: dict[str, list[Summary]] = {
 # These runners exit with a failure when they find nothing to run. pytest and unittest have a code for it.
 _FOUND_NOTHING = re.compile(r"^(?:(?:Error: )?No test(?:s| files) found|error: no tests to run|make.*Error 5$)", re.M)
 _NO_TESTS_CODE = 5
+_LINE_CHARS = 300  # no summary is longer, and searching a huge line for numbers would take very long
 
 
 def count_tests(output: str) -> int | None:
     """The sum over all runners in the output. None when it does not say."""
     counts = []
+    output = "\n" + output  # a search for a newline skips from line to line, which one for `^` does not
     for summaries in RUNNERS.values():
         for summary in summaries:
-            # A leading newline lets the search skip from line to line, which `^` does not.
-            if lines := re.findall(rf"\n((?:{summary.line}).{{0,300}})", "\n" + output, re.MULTILINE):
+            if lines := re.findall(rf"\n((?:{summary.line}).*)", output, re.MULTILINE):
                 if summary.silent:
                     return None
-                text = "\n".join(lines)
+                text = "\n".join(line[:_LINE_CHARS] for line in lines)
                 counts.append(max(0, _total(summary.ran, text) - _total(summary.skipped, text)))
                 break
-    return sum(counts) if counts else None
+    return sum(counts) if counts and sum(counts) < 2**53 else None
 
 
 def ran_nothing(command: str, code: int | None, tests: int | None, output: str) -> bool:
@@ -83,4 +84,4 @@ def ran_nothing(command: str, code: int | None, tests: int | None, output: str) 
 
 
 def _total(pattern: str | None, text: str) -> int:
-    return sum(int(found[:18]) if found.isdecimal() else 1 for found in re.findall(pattern, text)) if pattern else 0
+    return sum(int(found) if found.isdecimal() else 1 for found in re.findall(pattern, text)) if pattern else 0

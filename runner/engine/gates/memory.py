@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from runner.store.files import write_whole
+from runner.atomic import write_whole
 
 
 class Memory:

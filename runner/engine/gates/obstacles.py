@@ -24,7 +24,7 @@ _MISSING_FILE = (
     r"^\S*sh: (?:\d+: cannot open )?([^\s:]+): No such file",
     r"Cannot find module '((?:/|[./]*/node_modules/)[^']+)'",
 )
-_MISSING_PYTHON_MODULE = (r"No module named '([\w.]+)'",)
+_MISSING_PYTHON_MODULE = (r"Error: No module named '([\w.]+)'",)
 _MISSING_PYTHON_PROGRAM = (r"^\S*python[\d.]*: No module named ([\w.]+)$",)  # python -m
 _MISSING_NODE_PACKAGE = (
     r"""(?:Cannot find (?:module|package)|Failed to (?:resolve import|load url)) ['"]?((?:@[\w.-]+/)?\w[\w.-]*)""",
@@ -79,7 +79,8 @@ def find_obstacle(command: str, code: int | None, output: str, tests: int | None
         return f"it said “{gave_up[0].strip()}”. Mend the command, or provide what it needs in {SETUP}."
     if code in (126, 127) and not output.strip():
         return f"a program that it runs is missing. Install it, or provide it in {SETUP}."
-    return next(filter(None, (_left_out(path, scene) for path in _DEPENDENCY_PATH.findall(command))), None)
+    wanted = [path for path in _DEPENDENCY_PATH.findall(command) if path in output or not output.strip()]
+    return next(filter(None, (_left_out(path, scene) for path in wanted)), None)
 
 
 def is_miswritten(command: str, output: str) -> bool:
@@ -109,6 +110,8 @@ def _left_out(name: str, scene: Scene) -> str | None:
             inner = path.relative_to(root)
             if (scene.original / inner).exists() and (root == scene.original or not path.exists()):
                 return f"`{inner}` exists only in your checkout. Create it in {SETUP}, or commit it."
+            if _DEPENDENCY_PATH.fullmatch(str(inner)) and not path.exists():
+                return _not_installed(f"`{inner}`")
     return None
 
 
