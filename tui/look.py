@@ -97,7 +97,7 @@ def key_hint(key: str, label: str, action: str = "") -> Text:
 
 
 def price_tag(price: str) -> Text:
-    return line("Expected: ", (price, f"bold {WARN}"))
+    return line("Expected price: ", (price.removeprefix("price "), f"bold {WARN}"))
 
 
 def rule(title: Text, width: int) -> Text:

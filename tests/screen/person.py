@@ -5,6 +5,7 @@ import time
 from contextlib import asynccontextmanager
 
 from textual import events
+from textual._context import visible_screen_stack
 from textual.keys import _character_to_key
 
 from tui.app import AivpApp
@@ -16,6 +17,7 @@ class Person:
 
     @property
     def lines(self):
+        visible_screen_stack.set(self.app._background_screens)  # or a dialog would keep a blank backdrop
         return [strip.text for strip in self.app.screen._compositor.render_strips()]
 
     @property

@@ -99,7 +99,7 @@ def spec_conflict(repo):
 
 
 def high_risk(repo):
-    files = [FileChange("auth/policy.py", "modified", 1, 1), FileChange("tests/test_auth.py", "modified", 6)]
+    files = [FileChange("auth/policy.py", "modified", 1, 1), FileChange("tests/test_auth.py", "modified", 2)]
     warning = RuleWarning("risky_path", Risk.HIGH, Axis.SECURITY, files[0].path, "It decides who may do what.", 4)
     judgement = LOW | {Axis.SECURITY: Risk.HIGH, Axis.BLAST_RADIUS: Risk.MEDIUM}
     story = Story(repo, "a11071", "Allow superadmin", 25).gates().write(files, [warning])

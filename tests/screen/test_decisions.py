@@ -97,7 +97,7 @@ async def test_a_double_press_buys_one_fix(tmp_path):
     repo = make_shop(tmp_path, review=PICKY)
     run_id = rested(begin(repo)).id
     async with screen(repo) as person:
-        await person.sees("Expected: price unknown", "A major point")
+        await person.sees("Expected price: unknown", "A major point")
         await person.type("r", "r", "y", "y", "r", "y")
         run = await reaches(person, run_id, State.AUTO_FINISHED)
     assert (len(run.grants), run.fixes) == (1, 1)

@@ -2,10 +2,11 @@
 
 import pytest
 
+from runner.api import runs
 from runner.model.run import Reason
 from tests.screen import stored
 from tests.screen.person import Person, screen
-from tests.support.repos import write
+from tests.support.repos import make_repo, write
 from tui.app import AivpApp
 
 sizes = pytest.mark.parametrize("size", [(80, 24), (130, 40)], ids=["small", "large"])
@@ -14,9 +15,29 @@ agents = { writer.command = ["true"], reader.command = ["true"] }
 roles = { generator = "writer", reviewer = "reader" }
 gates.tests.run = "true"
 """
+PATCH = """\
+diff --git a/auth/policy.py b/auth/policy.py
+--- a/auth/policy.py
++++ b/auth/policy.py
+@@ -3,3 +3,3 @@
+ def may_administer(role):
+-    return role in {"admin"}
++    return role in {"admin", "superadmin"}
+ # Guests are handled by the gateway.
+diff --git a/tests/test_auth.py b/tests/test_auth.py
+--- a/tests/test_auth.py
++++ b/tests/test_auth.py
+@@ -8,0 +9,2 @@
++def test_superadmin():
++    assert may_administer("superadmin")
+"""
+LOG = "$ cat docs/contract.md\nThe task and the contract \x1b[31mcontradict\x1b[0m each other.\n"
 SCREENS = {
     "conflict": ("c0f1", [], "authoritative"),
     "risk": ("a110", [], "Approve all"),
+    "approve": ("a110", ["a"], '"superadmin"'),
+    "diff": ("a110", ["d"], '"superadmin"'),
+    "logs": ("c0f1", ["l"], "contradict"),
     "retry": ("9a1d", ["r"], "Grant this retry?"),
     "review": ("9a1d", ["v"], "Attempt 1"),
     "timeline": ("4000", ["t"], "of work"),
@@ -28,9 +49,12 @@ SCREENS = {
 
 @sizes
 @pytest.mark.parametrize("name", SCREENS)
-def test_screen(snap_compare, recorded, name, size):
+def test_screen(snap_compare, recorded, tmp_path, monkeypatch, name, size):
     ref, keys, words = SCREENS[name]
     write(recorded, {"aivp.toml": SETTINGS})
+    write(runs.folder("c0f1c7"), {"logs/call-4.log": LOG})
+    write(tmp_path, {"patch": PATCH})
+    monkeypatch.setattr(runs, "diff", lambda run, *_: runs.Diff(tmp_path / "patch", run.files))
 
     async def arrive(pilot):
         person = Person(pilot)
@@ -52,3 +76,8 @@ async def test_cards(snapshot, recorded, size):
             assert "\n".join(above_the_fold) == snapshot(name=detail.run.brief.title)
             await person.press("j")
     assert asked == set(Reason)
+
+
+@sizes
+def test_welcome(snap_compare, tmp_path, size):
+    assert snap_compare(AivpApp(make_repo(tmp_path / "shop", {})), terminal_size=size)

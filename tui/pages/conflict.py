@@ -21,7 +21,7 @@ class Quotes:
     key: KeyNames
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        half = options.max_width // 2
+        half = (options.max_width - 1) // 2
         boxes = []
         for name, side in zip(("pick_first", "pick_second"), self.conflict.sides, strict=True):
             title = line((self.key(name), f"bold {INFO}"), " ", (_source(side), "bold default"))
@@ -30,8 +30,9 @@ class Quotes:
                 title, body = title[: len(self.key(name))], text((_source(side), "bold"), "\n", body)
             boxes.append((title, body))
         height = max(len(body.wrap(console, max(1, half - FRAME))) for _, body in boxes) + 2
-        table = Table.grid(Column(width=half), Column(width=half))
-        table.add_row(*(boxed(body, ACCENT, title, height) for title, body in boxes))
+        table = Table.grid(Column(width=half), Column(width=1), Column(width=half))
+        first, second = (boxed(body, ACCENT, title, height) for title, body in boxes)
+        table.add_row(first, "", second)
         yield table
 
 

@@ -70,7 +70,10 @@ def gate_output(run: Run, lines: int = 8) -> Block:
     gates, rest = first(_failing(run.attempt.gates if run.attempt else run.baseline), 3)
     boxes = []
     for gate in gates:
-        tail = [line(each[:300]) for each in gate.excerpt.rstrip().split("\n") if each.strip()][-lines:]
-        if body := stack(text((gate.problem, WARN)), *tail):
+        tail = [text(each[:200], "…" * bool(each[200:])) for each in gate.excerpt.rstrip().split("\n") if each.strip()][
+            -lines:
+        ]
+        said = any(gate.problem in sentence for sentence in run.reasons.values())
+        if body := stack(None if said else text((gate.problem, WARN)), *tail):
             boxes.append(boxed(body, MUTED, line(MARKS[gate.status], " ", (gate.name, "bold default"))))
     return stack(*boxes, rest)

@@ -23,10 +23,10 @@ def help_page(key: keys.KeyNames) -> RenderableType:
     sections = []
     for title, group in {**keys.GROUPS, **panes}.items():
         sections.append(section(title, grid(_row(binding, key) for binding in group)))
-    advice = 'To change a key, give its name under [tui.keys] in your configuration, such as approve = "o".'
+    advice = 'To change a key, give its name, in italics above, under [tui.keys] in your configuration, such as approve = "o".'
     return page(*sections, text((advice, MUTED)))
 
 
 def _row(binding: Binding, key: keys.KeyNames) -> tuple[list[Text], Text]:
-    labels = [line((" ".join(key.of(binding)).ljust(17), f"bold {INFO}")), line((f"{binding.id:16}", MUTED))]
-    return labels, text(binding.tooltip or binding.description)
+    spelled = line((" ".join(key.of(binding)).ljust(17), f"bold {INFO}"))
+    return [spelled], text(binding.tooltip or binding.description, (f"  {binding.id}", f"italic {MUTED}"))

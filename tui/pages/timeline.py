@@ -18,7 +18,7 @@ def timeline_page(run: Run, now: float) -> RenderableType:
     spans = sorted(run.spans, key=lambda span: span.started)[-SHOWN:]
     totals = [f"{duration(run.seconds(now))} of work", count(len(run.calls), "call"), tokens(run.tokens)]
     return page(
-        text((" · ".join([*totals, f"cost {run.cost}"]), "bold")),
+        text((" · ".join([*totals, "cost unknown" if run.cost.usd is None else str(run.cost)]), "bold")),
         Fitted(lambda width: _waterfall(run, spans, now if run.state.live else run.updated, width)),
         text(("Waiting is left out of the scale. Click a step for its log.", MUTED)),
     )
@@ -38,7 +38,7 @@ def _positions(spans: list[Span], now: float) -> list[tuple[float, float]]:
 def _waterfall(run: Run, spans: list[Span], now: float, width: int) -> RenderableType:
     positions = _positions(spans, now)
     total = max(start + length for start, length in positions) or 1
-    names = min(max(line(span.title).cell_len for span in spans) + 2, max(width // 2, width - 34))
+    names = min(max(line(span.title).cell_len for span in spans) + 2, max(width * 2 // 5, width - 34))
     track = max(4, width - names - 18)
     rows: list[RenderableType] = []
     for span, (start, length) in zip(spans, positions, strict=True):
