@@ -1,14 +1,19 @@
 """The `aivp` command. An agent waits on the guard before each tool call, so the guard starts without click."""
 
+import gc
+import os
 import sys
 
 
 def main() -> None:
     match sys.argv[1:]:
         case ["guard", "hook", *flags] if flags in ([], ["--can-ask"]):
+            gc.disable()
             from runner.cli.guard_answers import hook
 
-            sys.exit(hook(can_ask=bool(flags)))
+            code = hook(can_ask=bool(flags))
+            sys.stdout.flush()
+            os._exit(code)  # collecting garbage and unloading modules would take a fifth of the time
         case ["guard", "check", command] if not command.startswith("-"):
             from runner.cli.guard_answers import check
 

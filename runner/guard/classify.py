@@ -124,6 +124,8 @@ class _Inspection:
     def _for_this_database(self, kind: str | None, command: Command, scope: Scope) -> str | None:
         if command.program == "sqlite3":  # the database is a file like any other
             return self._territory.writing("".join(command.plain()[:1]), scope)
+        if command.program in ("rails", "rake", "mix") and databases.is_for_tests(scope.variables):
+            return None
         if databases.names_this_machine(command, scope.variables):
             return "local-database" if kind == "destroy-database" else None
         return kind

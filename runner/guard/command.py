@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from runner.guard.tables import ALIASES
+from runner.guard.tables import ALIASES, TOOLS
 
 # Stands for text that is known only when the command runs. A variable's name follows it.
 UNKNOWN = "\ufffc"
@@ -26,22 +26,20 @@ class Command:
         self.stdin = stdin
         self.flags: list[tuple[str, str]] = []  # each with what may be its value
         self.operands: list[Operand] = []
+        valued = TOOLS["values"].get(self.program, "").split()
+        starts = ("-", "+") if self.program == "cargo" else "-"  # cargo +stable
         flag, ended = "", False
         for position, arg in enumerate(self.args):
             if arg == "--" and not ended:
                 flag, ended = "", True
-            elif arg.startswith(("-", "+")) and len(arg) > 1 and not ended and self._is_flag(arg):
+            elif arg.startswith(starts) and len(arg) > 1 and not ended:
                 name, equals, value = arg.partition("=")
                 self.flags.append((name, value if equals else "".join(self.args[position + 1 : position + 2])))
                 flag = "" if equals else name
-                if equals:
-                    self.operands.append(Operand(value, position, name))
             else:
-                self.operands.append(Operand(arg, position, flag))
+                if flag not in valued:
+                    self.operands.append(Operand(arg, position, flag))
                 flag = ""
-
-    def _is_flag(self, arg: str) -> bool:
-        return arg[0] == "-" or self.program == "cargo"  # cargo +stable
 
     def has(self, *names: str) -> bool:
         return any(is_flag(flag, name) for flag, _ in self.flags for name in names)
@@ -62,7 +60,7 @@ class Command:
 
     def plain(self, *valued: str) -> list[str]:
         """The operands, given the flags that take a value."""
-        return [text for text, position, flag in self.operands if flag not in valued and text == self.args[position]]
+        return [operand.text for operand in self.operands if operand.flag not in valued]
 
 
 def is_flag(given: str, name: str) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from runner.guard.command import UNKNOWN, Command
 from runner.guard.project import current_branch, protected_branches
 from runner.guard.scope import Scope
+from runner.guard.tables import listed
 
 _GLOBAL_VALUES = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _PUSH_VALUES = ("-o", "--push-option", "--receive-pack", "--exec")
@@ -64,6 +65,8 @@ class Branches:
         return "discard" if git.has("-f", "--force", "--discard-changes") and not created else None
 
     def _push(self, git: Command, scope: Scope) -> str:
+        if any(option.endswith(("pipeline_succeeds", "auto_merge")) for option in git.values("-o", "--push-option")):
+            return "merge"
         if git.has("--all", "--branches", "--mirror"):
             return "push-protected"
         refspecs = git.plain(*_PUSH_VALUES)[2:] or ([] if git.has("--tags") else ["HEAD"])
@@ -77,6 +80,8 @@ class Branches:
 
 def _is_path(name: str, scope: Scope) -> bool:
     """A deleted file is no longer there to be seen, but branches seldom end like files."""
+    if name.partition("/")[0] in listed("branch_folders"):
+        return False
     extension = Path(name).suffix[1:]
     looks_like_one = (
         name.startswith(".") or name.endswith("/") or "*" in name or (extension.isalpha() and extension != "x")

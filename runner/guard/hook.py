@@ -11,6 +11,7 @@ from runner.guard.classify import classify, classify_edits
 from runner.guard.decision import ALLOW, MAX_CALL_BYTES, Decision
 from runner.guard.patterns import fits
 from runner.guard.project import Project
+from runner.guard.scope import MAX_CHARS
 from runner.guard.tables import KINDS, RULES, TOOLS, listed
 
 _PATCHED = r"(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)"
@@ -39,7 +40,8 @@ def _decide(tool: str, given: Any, cwd: str, project: Callable[[], Project]) -> 
     elif tool in listed("shell_tools") or (fits(tool, TOOLS["may_be_shell"]) and "command" in given):
         command = given["cmd"] if "cmd" in given else given["command"]
         script = command if isinstance(command, str) else shlex.join(command[:])
-        return script, classify(script, project(), str(Path(cwd, given.get("workdir") or "")))
+        subject = script if len(script) <= MAX_CHARS else f"a command of {len(script):,} characters"
+        return subject, classify(script, project(), str(Path(cwd, given.get("workdir") or "")))
     else:
         name = tool.lower().replace("-", "_")
         kinds = (kind for kind, rule in RULES.items() if "tools" in rule and fits(name, rule["tools"]))

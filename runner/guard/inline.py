@@ -7,6 +7,7 @@ from runner.guard.command import UNKNOWN
 
 _STRING = r"""\"\"\"(?s:.*?)(?:\"\"\"|\Z)|'''(?s:.*?)(?:'''|\Z)|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|`[^`]*+`?"""
 _STARTS = r"system|[pP]open|subprocess\.\w+|check_call|check_output|exec(?:File)?Sync|spawn(?:Sync)?|execa|shell_exec"
+_HOLE = r"[$#]?\{[^{}'\"]++\}"  # in a format string
 # Strings come first, so that code quoted inside one is passed over.
 _TOKEN = rf"""(?x) {_STRING} | \#[^\n]*
     | \b(?:{_STARTS}) [\s(]++ (?P<arguments> (?: [\s\[,]*+ [fr]?(?:{_STRING}) )++ )
@@ -21,5 +22,5 @@ def commands_in(code: str) -> Iterator[str | list[str]]:
         if token["aivp"]:
             yield ["aivp", "approve"]
         elif token["arguments"]:
-            words = [text.strip(text[0]) for text in re.findall(_STRING, token["arguments"])]
-            yield words if words[1:] else words[0]
+            words = [text.strip(text[0]) for text in re.findall(_STRING, re.sub(_HOLE, UNKNOWN, token["arguments"]))]
+            yield words if words[1:] else "".join(words)

@@ -1,4 +1,4 @@
-"""Match a command against a pattern such as `gh pr merge`. `rules.toml` describes the syntax."""
+"""Match a command against a pattern such as `gh pr merge`. `rules/block.toml` describes the syntax."""
 
 import shlex
 from collections.abc import Iterable, Iterator

@@ -1,25 +1,29 @@
 """Look a command up in the built-in rules."""
 
 from runner.guard.command import UNKNOWN, Command
-from runner.guard.patterns import Index
+from runner.guard.patterns import Index, fits
 from runner.guard.tables import KINDS, RULES, listed
 
 PATTERNS = Index((line, name) for name, kind in RULES.items() for line in kind.get("commands", "").splitlines())
 SERVICES = set(listed("services"))
 _VERBS = {verb: name for name, kind in RULES.items() for verb in kind.get("verbs", "").split()}
+_LOCAL_TOOLS = "|".join(listed("local_tools"))
 _TEXT_FLAGS = listed("text_flags")
 _DRY_RUN_FLAGS = listed("dry_run_flags")
 
 
 def kind_of(command: Command) -> str | None:
-    """The first pattern that matches decides. Failing that, a service's verb does."""
+    """The first pattern that matches decides. Failing that, the verb does."""
     patterns = list(PATTERNS.about(command))
     for pattern, kind in patterns:
         if pattern.end(command) is not None:
             return kind
     if any(KINDS[kind].tier == "block" and pattern.may_match(command) for pattern, kind in patterns):
         return "unknown"
-    return _kind_of_verb(command) if command.program in SERVICES else None
+    if command.program in SERVICES:
+        return _kind_of_verb(command)
+    releases = "".join(command.args[:1]) in listed("release_verbs")
+    return "release-script" if releases and not patterns and not fits(command.program, _LOCAL_TOOLS) else None
 
 
 def _kind_of_verb(command: Command) -> str | None:

@@ -1,4 +1,4 @@
-"""The guard's data: `rules.toml` says what is stopped, and `tools.toml` how programs read their arguments."""
+"""The guard's data: `rules/` says what is stopped, and `tools.toml` how programs read their arguments."""
 
 import tomllib
 from pathlib import Path
@@ -8,10 +8,14 @@ from runner.guard.decision import Decision
 
 
 def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+    return tomllib.loads(Path(__file__).parent.joinpath(name).read_text(encoding="utf-8"))
 
 
-RULES = _load("rules.toml")
+RULES = {
+    name: kind | {"tier": tier}
+    for tier in ("allow", "block", "ask")
+    for name, kind in _load(f"rules/{tier}.toml").items()
+}
 TOOLS = _load("tools.toml")
 KINDS = {name: Decision(kind["tier"], kind.get("why", ""), kind.get("instead", "")) for name, kind in RULES.items()}
 ALIASES: dict[str, str] = dict(pair.split("=") for pair in TOOLS["aliases"].split())
