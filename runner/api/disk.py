@@ -28,7 +28,8 @@ class Collectable(Struct, frozen=True):
 
 def collectable(repo: Path | None, days: float = 0) -> list[Collectable]:
     before = time.time() - days * 86_400
-    old = [run for run in runs.summaries(repo) if run.state in _DECIDED and run.updated <= before]
+    on_disk = {folder.name for folder in (journal.store().home / "runs").glob("*")}
+    old = [r for r in runs.summaries(repo) if r.state in _DECIDED and r.updated <= before and r.id in on_disk]
     return [Collectable(run.id, run.title, run.state, sum(map(_size, bulk))) for run in old if (bulk := _bulk(run.id))]
 
 
@@ -52,7 +53,8 @@ def collect(run_id: str) -> bool:
 
 
 def _bulk(run_id: str) -> list[Path]:
-    return [path for name in _BULK if (path := runs.folder(run_id) / name).is_dir()]
+    folder = runs.folder(run_id)
+    return [folder / name for name in os.listdir(folder) if name in _BULK]  # noqa: PTH208 - many times quicker
 
 
 def _size(folder: Path) -> int:

@@ -36,7 +36,7 @@ class Preferences(Struct, frozen=True):
 def locate(cwd: Path) -> Place | None:
     """The repository around a folder. It is found by looking, so that a slow git cannot hold up a screen."""
     here = cwd.resolve()
-    root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+    root = next((at for at in (here, *here.parents) if (at / ".git").is_file() or (at / ".git/HEAD").exists()), None)
     if root is None:
         return None
     branch = ""
@@ -49,11 +49,14 @@ def locate(cwd: Path) -> Place | None:
     return Place(root, root.name, branch)
 
 
-def summaries(repo: Path | None, done: int | None = None, matching: str = "") -> list[Summary]:
-    """The runs that are live or need a person, oldest first, and then the newest `done` of the others."""
+def summaries(repo: Path | None, done: int | None = None, matching: str = "", recover: bool = True) -> list[Summary]:
+    """The runs that are live or need a person, oldest first, and then the newest `done` of the others.
+
+    With `recover`, a run that has lost its worker is first brought to rest, which takes git.
+    """
     store, name = journal.store(), repo and str(repo)
     found = store.summaries(name, True, None, matching)
-    if sum(custody.recover(summary.id) for summary in found if summary.state.live):
+    if recover and sum(custody.recover(summary.id) for summary in found if summary.state.live):
         found = store.summaries(name, True, None, matching)
     listed = {summary.id for summary in found}
     return found + [summary for summary in store.summaries(name, False, done, matching) if summary.id not in listed]
@@ -64,10 +67,10 @@ def outlines(listed: list[Summary]) -> bytes:
     return journal.store().outlines([summary.id for summary in listed])
 
 
-def get(ref: str) -> Run:
+def get(ref: str, recover: bool = True) -> Run:
     store = journal.store()
     run = store.load(store.resolve(ref))
-    return store.load(run.id) if custody.is_in_motion(run) and custody.recover(run.id) else run
+    return store.load(run.id) if recover and custody.is_in_motion(run) and custody.recover(run.id) else run
 
 
 def follow(ref: str) -> Iterator[Run]:

@@ -18,7 +18,6 @@ READING = [
     "show RUN",
     "show RUN --json",
     "diff RUN",
-    "diff RUN -U9",
     "logs RUN",
     "report RUN",
     "report RUN --format sarif",
@@ -48,7 +47,9 @@ def main():
         changing = [partial(aivp, root, command, run.id) for command in ("apply", "undo")]
         for command, taken in zip(("apply", "undo"), medians(*changing), strict=True):
             row(f"aivp {command} RUN", f"{taken * 1000:.0f} ms")
-        row("aivp reject RUN", f"{seconds(partial(aivp, root, 'reject', run.id)) * 1000:.0f} ms")
+        for command in ("diff RUN -U9", "reject RUN"):  # once, since the first is then kept and the second is final
+            taken = seconds(partial(aivp, root, *command.replace("RUN", run.id).split()))
+            row(f"aivp {command}", f"{taken * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -47,6 +47,6 @@ def test_an_installed_copy_runs_a_task_and_the_demo(project, tmp_path, how):
     with Session([programs / "aivp-tui", "--demo"], tmp_path) as screen:
         screen.expect("high risk", timeout=90)
         screen.send("q")
-        while screen.process.poll() is None:
-            screen.drain(0.1)
-        assert screen.process.returncode == 0
+        with pytest.raises(EOFError):
+            screen.drain(60)
+        assert screen.process.wait() == 0
