@@ -4,10 +4,9 @@ import asyncio
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 from runner.config.load import load_config
@@ -15,20 +14,12 @@ from runner.engine.doctor.gates import check_gates
 from runner.git.repository import Repository
 from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
+from tests.bench.rows import medians, row, scratch_home
 from tests.support.repos import make_repo
 
 NAMES = ("tests", "lint", "types", "audit")
 TARGET = 3.5
-REPEATS = 5
-
-
-def median_seconds(work):
-    def once():
-        began = time.perf_counter()
-        work()
-        return time.perf_counter() - began
-
-    return statistics.median(once() for _ in range(REPEATS))
+WORK = "Four gates of 1 s"
 
 
 def fresh_round(root, scratch):
@@ -40,9 +31,8 @@ def fresh_round(root, scratch):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ |= dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), scratch)
-        Path(scratch, ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n")
+    with scratch_home() as scratch:
+        os.environ["PRE_COMMIT_HOME"] = str(scratch / "pre-commit")
         hook = {"entry": "sleep 1", "language": "system", "pass_filenames": False}
         hooks = [hook | {"id": name, "name": name} for name in NAMES]
         files = {
@@ -50,15 +40,19 @@ def main():
             "aivp.toml": "".join(f'gates.{name}.run = "sleep 1"\n' for name in NAMES),
             ".pre-commit-config.yaml": json.dumps({"repos": [{"repo": "local", "hooks": hooks}]}),
         }
-        root = make_repo(Path(scratch, "project"), files)
-        ours = median_seconds(lambda: fresh_round(root, scratch))
+        root = make_repo(scratch / "project", files)
+        gates = partial(fresh_round, root, scratch)
         if not shutil.which("pre-commit"):
-            print(f"Four gates of 1 s | AIVP {ours:.2f} s | pre-commit is not on PATH")
+            row(WORK, f"AIVP {medians(gates)[0]:.2f} s; pre-commit is not on PATH")
             return
-        command = ["pre-commit", "run", "--all-files"]
-        peer = median_seconds(lambda: subprocess.run(command, cwd=root, check=True, capture_output=True))
-        verdict = f"target {TARGET}× {'met' if peer / ours >= TARGET else 'NOT met'}"
-        print(f"Four gates of 1 s | AIVP {ours:.2f} s | pre-commit {peer:.2f} s | {peer / ours:.2f}× | {verdict}")
+        hooks = partial(subprocess.run, ["pre-commit", "run", "--all-files"], cwd=root, check=True, capture_output=True)
+        ours, peer = medians(gates, hooks)
+        row(
+            WORK,
+            f"AIVP {ours:.2f} s, pre-commit {peer:.2f} s: {peer / ours:.2f}×",
+            f"≥ {TARGET}×",
+            peer / ours >= TARGET,
+        )
 
 
 if __name__ == "__main__":

@@ -83,3 +83,8 @@ def test_set_up_that_a_change_breaks_is_a_failure_of_the_change(yard):
     results = place.change({"requirements.txt": "no/such\n"})
     assert (results["setup"].status, results["tests"].status) == ("failed", "skipped")
     assert place.change({"a.txt": "two\n"})["tests"].status == "passed"
+
+
+def test_a_repro_finds_the_tools_that_set_up_installed(yard):
+    place = yard('workspace.setup = ["mkdir -p .venv/bin; ln -s $(which grep) .venv/bin/look"]')
+    assert asyncio.run(place.keeper.repro(place.vault.base_tree, "look two a.txt")) is True

@@ -32,7 +32,7 @@ def install(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, install):
+def repository(tmp_path, monkeypatch, install):
     def enter(files):
         monkeypatch.chdir(root := make_repo(tmp_path / "project", files))
         return root

@@ -15,13 +15,13 @@ HEALTHY = 'workspace.setup = ["echo > made"]\ngates.tests.run = "cat made; echo 
 
 
 @pytest.fixture
-def examine(project, install):
+def examine(repository, install):
     install("codex", AGENT.format(0))
     install("claude", AGENT.format(0))
 
     def run(settings=None):
         if settings is not None:
-            project({"aivp.toml": settings})
+            repository({"aivp.toml": settings})
         result = CliRunner().invoke(doctor, ["--json"], catch_exceptions=False)
         report = json.loads(result.stdout)
         assert result.exit_code == (0 if report["ok"] else 1)
@@ -75,8 +75,8 @@ def test_problems_and_warnings(examine, settings, problems, warnings):
     assert (having("problem", checks), having("warning", checks)) == (problems, warnings)
 
 
-def test_imports_must_resolve_inside_the_checkout(examine, project):
-    root = project({"src/shop.py": ""})
+def test_imports_must_resolve_inside_the_checkout(examine, repository):
+    root = repository({"src/shop.py": ""})
     gate = "sandbox.mode = 'off'\ngates.tests.run = \"PYTHONPATH={} python3 -c 'import shop'\""
     write(root, {"aivp.toml": gate.format("src")})
     assert examine()["imports"]["status"] == "ok"

@@ -91,57 +91,57 @@ def configured(root):
         ({"README.md": ""}, [], {}),
     ],
 )
-def test_set_up_and_gates_follow_the_projects_files(project, files, steps, gates):
-    config = configured(project(files))
+def test_set_up_and_gates_follow_the_projects_files(repository, files, steps, gates):
+    config = configured(repository(files))
     assert config.workspace.setup == steps
     assert {name: gate.run for name, gate in config.gates.items()} == gates
     assert (config.budget.call_seconds, config.budget.run_seconds) == (1200, 3600)
 
 
-def test_a_lock_file_that_a_fresh_checkout_lacks_is_not_relied_on(project):
-    root = project(package())
+def test_a_lock_file_that_a_fresh_checkout_lacks_is_not_relied_on(repository):
+    root = repository(package())
     write(root, {"package-lock.json": "{}"})
     assert configured(root).workspace.setup == ["npm install --no-package-lock"]
 
 
-def test_a_subscription_is_not_metered_and_gets_three_seats(project, install, private_home):
+def test_a_subscription_is_not_metered_and_gets_three_seats(repository, install, private_home):
     install("codex")
     install("claude")
     write(private_home, {".claude.json": '{"oauthAccount": {"a": 1}}'})
-    config = configured(project({}))
+    config = configured(repository({}))
     assert (config.agent("codex").metered, config.agent("claude").metered) == (True, False)
     assert config.review.panel == ["quick", "careful", "adversarial"]
 
 
-def test_an_api_key_beside_a_subscription_is_metered(project, install, private_home, monkeypatch):
+def test_an_api_key_beside_a_subscription_is_metered(repository, install, private_home, monkeypatch):
     install("claude")
     write(private_home, {".claude.json": '{"oauthAccount": {"a": 1}}'})
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    config = configured(project({}))
+    config = configured(repository({}))
     assert all(agent.metered for agent in config.agents.values())
     assert config.review.panel == ["careful"]
 
 
 @pytest.mark.parametrize("program", ["codex", "claude"])
-def test_one_cli_gives_two_agents_on_different_models(project, install, program):
+def test_one_cli_gives_two_agents_on_different_models(repository, install, program):
     install(program)
-    config = configured(project({}))
+    config = configured(repository({}))
     writer, reviewer = config.agent(config.roles.generator), config.agent(config.roles.reviewer)
     assert writer.kind == reviewer.kind == program
     assert len({writer.model, reviewer.model, None}) == 3
 
 
-def test_the_users_own_agents_and_limits_are_not_overridden(project, install):
+def test_the_users_own_agents_and_limits_are_not_overridden(repository, install):
     install("codex")
     install("claude")
     own = 'agents.a.command = ["true"]\nroles.generator = "a"\nbudget.call_seconds = 5'
     write(user_file().parent, {user_file().name: own})
-    config = configured(project({}))
+    config = configured(repository({}))
     assert (config.roles.generator, config.agent("a").command, config.budget.call_seconds) == ("a", ["true"], 5)
 
 
-def test_it_writes_at_the_root_and_overwrites_only_when_forced(project, monkeypatch):
-    root = project({"go.mod": "", "deep/a.go": ""})
+def test_it_writes_at_the_root_and_overwrites_only_when_forced(repository, monkeypatch):
+    root = repository({"go.mod": "", "deep/a.go": ""})
     monkeypatch.chdir(root / "deep")
     assert not setup.is_configured(root / "deep")
     assert "npm install -g" in CliRunner().invoke(init).output
@@ -162,6 +162,6 @@ def test_it_works_before_the_first_commit(tmp_path, install):
     assert list(configured(root).gates) == ["tests"]
 
 
-def test_a_broken_manifest_is_named(project):
+def test_a_broken_manifest_is_named(repository):
     with pytest.raises(AivpError, match=r"package\.json"):
-        setup.init(project({"package.json": "{"}))
+        setup.init(repository({"package.json": "{"}))

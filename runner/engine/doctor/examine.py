@@ -17,6 +17,7 @@ from runner.engine.planning import make_plan
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
 from runner.model.plan import Brief
+from runner.policy.rules.wording import listed
 from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
 
@@ -81,8 +82,7 @@ def _check_git() -> Check:
 
 def _check_repository(repo: Repository) -> Check:
     if left_out := [path for path in repo.uncommitted() if path != files.FILE_NAME]:
-        names = ", ".join(left_out[:3]) + (f" and {len(left_out) - 3} more" if left_out[3:] else "")
-        detail = f"Runs, and the checks below, start from HEAD and leave out {names}."
+        detail = f"Runs, and the checks below, start from HEAD and leave out {listed(left_out)}."
         return Check("repository", "warning", detail, "Commit them, or start a run with --dirty.")
     return Check("repository", "ok", f"{repo.root}, on {repo.branch()}")
 

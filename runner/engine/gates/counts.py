@@ -73,7 +73,7 @@ def count_tests(output: str) -> int | None:
                 text = "\n".join(line[:_LINE_CHARS] for line in lines)
                 counts.append(max(0, _total(summary.ran, text) - _total(summary.skipped, text)))
                 break
-    return sum(counts) if counts and sum(counts) < 2**53 else None
+    return sum(counts) if counts else None
 
 
 def ran_nothing(command: str, code: int | None, tests: int | None, output: str) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from runner.config.schema import Config, GateConfig
+from runner.config.schema import Config
 from runner.engine.gates.counts import count_tests
 from runner.engine.gates.gate import Gate, GateRunner, cannot_start
 from runner.engine.gates.imports import import_roots
@@ -22,10 +22,13 @@ from runner.git.repository import Repository
 from runner.git.vault import Vault
 from runner.model.errors import AivpError
 from runner.model.verdict import GateResult, GateStatus
+from runner.policy.rules.paths import matcher
 from runner.process.job import Party
 from runner.process.launcher import Launcher
 
 REPRO_SECONDS = 600
+# A reviewer writes `pytest` or `jest`, and means the one that set-up installed.
+_SET_UP_TOOLS = 'PATH="$PWD/.venv/bin:$PWD/node_modules/.bin:$PATH"; '
 
 
 class GateKeeper:
@@ -71,7 +74,8 @@ class GateKeeper:
             except SetupFailed:
                 return None
             with self._shell.step("repro", "repro", command) as step:
-                ended = await step.run(command, self._checkout, REPRO_SECONDS)
+                tools = _SET_UP_TOOLS if self._config.workspace.setup else ""
+                ended = await step.run(tools + command, self._checkout, REPRO_SECONDS)
                 step.ok, step.detail = ended.code == 0, ""
                 if step.ok or ended.timed_out:
                     return ended.timed_out
@@ -86,7 +90,7 @@ class GateKeeper:
         """The gates that are due, and the results of the others."""
         due, settled = {}, {}
         for name, config in self._config.gates.items():
-            if changed is not None and not _touches(config, changed):
+            if changed is not None and config.paths and not any(map(matcher(config.paths), changed)):
                 problem = f"The change touches none of the paths of the gate `{name}`."
                 settled[name] = GateResult(name, config.kind, GateStatus.SKIPPED, problem=problem)
                 continue
@@ -136,11 +140,3 @@ class GateKeeper:
             GateResult("setup", "other", GateStatus.FAILED, ended.seconds, failure.cause, plain(ended.tail)),
             *(GateResult(name, g.kind, GateStatus.SKIPPED, problem=waits) for name, g in self._config.gates.items()),
         ]
-
-
-def _touches(gate: GateConfig, changed: list[str]) -> bool:
-    if not gate.paths:
-        return True
-    from pathspec import GitIgnoreSpec
-
-    return any(map(GitIgnoreSpec.from_lines(gate.paths).match_file, changed))

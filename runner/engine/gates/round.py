@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from runner.engine.gates.gate import Gate
 from runner.model.verdict import GateResult, GateStatus
+from runner.policy.rules.wording import listed
 
 Results = dict[str, GateResult]
 
@@ -65,8 +66,9 @@ class Round:
             results[name] = result = await self._run(gate, results)
             if paths := await self.rewritten():
                 rewriters.add(name)
-                files = ", ".join(paths[:3]) + (f" and {len(paths) - 3} more" if paths[3:] else "")
-                note = f"The gate `{name}` rewrites {files}, so the gates ran singly and its edits were dropped."
+                note = (
+                    f"The gate `{name}` rewrites {listed(paths)}, so the gates ran singly and its edits were dropped."
+                )
                 results[name] = replace(result, problem=result.problem or note)
         return results
 
