@@ -45,9 +45,8 @@ def collect(run_id: str) -> bool:
         journal.record(run.id, Collected())
         for folder in _bulk(run.id):
             shutil.rmtree(folder)
-        if run.state is State.REJECTED:
-            with suppress(AivpError):  # the repository may be gone
-                Repository.find(Path(run.brief.repo)).unpin(run.id)
+        with suppress(AivpError):  # the repository may be gone
+            Repository.find(Path(run.brief.repo)).unpin(run.id)
         return True
     return False
 

@@ -110,7 +110,7 @@ def _begin(order: Order) -> Run:
     lines = [f"Run {begun.id}, from {begun.brief.base_name}", *agents(begun)]
     if left_out := begun.brief.left_out:
         more = f" and {len(left_out) - _MOST_NAMED} more" if len(left_out) > _MOST_NAMED else ""
-        remedy = "" if order.dirty else " (--dirty takes them along)"
+        remedy = "" if order.dirty or order.verify else " (--dirty takes them along)"
         lines.append(f"Left out, because uncommitted{remedy}: {', '.join(left_out[:_MOST_NAMED])}{more}")
     say("\n  ".join(lines), err=True)
     return begun

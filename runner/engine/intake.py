@@ -36,10 +36,11 @@ class Intake:
 
 def take_in(order: Order, cwd: Path) -> Intake:
     repo = Repository.find(cwd)
-    subject, left_out = None, []
+    subject = None
     if order.verify:
         base, subject = _subject(repo, order.base)
         config = _policy(repo, base)
+        left_out = [] if order.base else _never_taken(repo.uncommitted())
     else:
         base = repo.resolve(order.base or "HEAD")
         config = _policy(repo, None)
@@ -47,7 +48,7 @@ def take_in(order: Order, cwd: Path) -> Intake:
             raise AivpError("Uncommitted work sits on HEAD, so it cannot be taken along to another base.")
         left_out = repo.uncommitted()
         if order.dirty and left_out:
-            base, left_out = repo.commit_uncommitted(), list(filter(is_secret_file, left_out))
+            base, left_out = repo.commit_uncommitted(), _never_taken(left_out)
     specs = _specs(repo, base, config, order, cwd)
     brief = Brief(
         repo=str(repo.root),
@@ -82,6 +83,11 @@ def _policy(repo: Repository, judged_from: str | None) -> Config:
     if data is None and repo.read(repo.resolve(), files.FILE_NAME) is None:
         return load_config(repo.root)
     return parse_config(data, f"{files.FILE_NAME} (as of {judged_from[:8]})")
+
+
+def _never_taken(uncommitted: list[str]) -> list[str]:
+    """Secret files, and folders that are repositories of their own."""
+    return [path for path in uncommitted if is_secret_file(path) or path.endswith("/")]
 
 
 def _subject(repo: Repository, commits: str | None) -> tuple[str, str]:

@@ -22,6 +22,8 @@ _CONFIG = f"""\
     name = AIVP
     email = aivp@localhost
 """
+# Running the tests leaves these, and compiled code that no reviewer can read must not reach a gate.
+_LITTER = b"__pycache__/\n"
 _SHA256 = "[extensions]\n    objectFormat = sha256\n"
 
 
@@ -34,7 +36,7 @@ def create(folder: Path, like: str, ignore_rules: bytes) -> Git:
         _CONFIG.format(version=1) + _SHA256 if len(like) == 64 else _CONFIG.format(version=0)
     )
     (folder / "info" / "attributes").write_text(_ATTRIBUTES)
-    (folder / "info" / "exclude").write_bytes(ignore_rules)
+    (folder / "info" / "exclude").write_bytes(_LITTER + ignore_rules)
     return Git(folder, private=True)
 
 

@@ -1,6 +1,7 @@
 """AIVP as a user installs it: outside the checkout, from a wheel and from a git URL."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -49,4 +50,5 @@ def test_an_installed_copy_runs_a_task_and_the_demo(project, tmp_path, how):
         screen.send("q")
         with pytest.raises(EOFError):
             screen.drain(60)
-        assert screen.process.wait() == 0
+        ended = os.waitid(os.P_PID, screen.process.pid, os.WEXITED | os.WNOWAIT)
+    assert (ended.si_code, ended.si_status) == (os.CLD_EXITED, 0)

@@ -98,6 +98,11 @@ def test_a_confirmed_repro_must_pass_before_the_panel_is_asked_again(project):
     assert outcome(shop.run()) == ("AUTO_FINISHED", [], 4, 2, 2)
 
 
+def test_what_running_the_tests_leaves_behind_is_no_part_of_the_change(project):
+    shop = project(generate="echo new > app.txt; mkdir -p lib/__pycache__; echo 1 > lib/__pycache__/app.pyc")
+    assert shop.run()["files"] == ["app.txt"]
+
+
 def test_a_reviewers_edits_do_not_enter_the_change(project):
     shop = project(review=f"echo mine > app.txt; touch extra.txt; {vote()}")
     run = shop.run()

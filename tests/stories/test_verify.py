@@ -14,8 +14,9 @@ def on_branch(shop, files):
 def test_uncommitted_work_is_judged_without_generating(project):
     shop = project()
     assert "no uncommitted work" in shop.refuses("verify")
-    write(shop.root, {"app.txt": "new\n", "more.txt": "1\n"})
+    write(shop.root, {"app.txt": "new\n", "more.txt": "1\n", ".env": "A=b\n"})
     run = shop.json("verify", "--task", "Say new")
+    assert run["left_out"] == [".env"]
     assert (outcome(run), run["files"]) == (("AUTO_FINISHED", [], 1, 1, 0), ["app.txt", "more.txt"])
     assert shop.spawned("generate") == 0
 
