@@ -1,9 +1,6 @@
-"""What reaches past the screen: the window's title, desktop notifications and the editor."""
+"""Calls a person back: the window's title, a desktop notification and the bell."""
 
 import os
-import shlex
-from contextlib import nullcontext
-from pathlib import Path
 
 from textual.app import App
 
@@ -43,27 +40,3 @@ class Alerts:
     def _send(self, code: str, words: str) -> None:
         if driver := self._app._driver:  # Textual has no public way to write a code of one's own
             driver.write(f"\x1b]{code}{line(words).plain}\x1b\\")
-
-
-def edit(app: App[None], path: Path, number: int | None) -> None:
-    """Hand the terminal to the person's editor until it ends."""
-    import shutil
-    import subprocess
-
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
-    try:
-        command = shlex.split(editor)
-    except ValueError:
-        command = []
-    if not command or not shutil.which(command[0]):
-        app.notify(f"The editor {editor!r} was not found. Set $EDITOR to one that is installed.", severity="error")
-        return
-    name, number = Path(command[0]).name, number or 1
-    if name in ("code", "codium", "cursor"):
-        command += ["--goto", f"{path}:{number}"]
-    elif name in ("hx", "subl", "zed"):
-        command += [f"{path}:{number}"]
-    else:
-        command += [f"+{number}", str(path)]
-    with nullcontext() if app.is_headless else app.suspend():
-        subprocess.run(command, check=False)
