@@ -18,10 +18,10 @@ from runner.api.faults import explain
 from runner.model.errors import AivpError
 from runner.model.text import literal
 from tui import keys
+from tui.alerts import Alerts
 from tui.board import Board
 from tui.feed import Feed, changes
 from tui.starter import Starter
-from tui.terminal import Alerts
 from tui.theming import Themes
 from tui.typeahead import press_in_turn
 
@@ -38,10 +38,10 @@ class AivpApp(App[None]):
             del os.environ["NO_COLOR"]
         super().__init__(ansi_color="NO_COLOR" in os.environ)
         self.animation_level = "none"
-        self._asked_for = run = runs.get(ref) if ref else None
+        self._asked_for = run = runs.get(ref, recover=False) if ref else None
         self.feed = Feed.around(cwd, run)
         self._listing = self.feed.read()
-        self._first = run or (runs.get(self._listing.first) if self._listing.first else None)
+        self._first = run or (runs.get(self._listing.first, recover=False) if self._listing.first else None)
         preferences = runs.preferences(self.feed.cwd)
         self.key = keys.KeyNames(preferences.keys)
         self.alerts = Alerts(self, preferences.bell)
@@ -73,7 +73,7 @@ class AivpApp(App[None]):
         async with aclosing(changes(lambda: any(run.state.live for run in self.board.listing.active))) as moments:
             async for _ in moments:
                 try:
-                    await self.board.reload()
+                    await self.board.reload(thorough=True)
                 except (AivpError, OSError) as error:
                     if trouble != (trouble := explain(error)):
                         self.notify(trouble, severity="error", timeout=15)

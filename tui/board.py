@@ -1,7 +1,5 @@
 """The main screen: the list of runs, the open run beside it, and the bars around them."""
 
-import time
-from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -11,19 +9,15 @@ from textual.screen import Screen
 
 from runner.api import runs
 from runner.model.run import Run
-from runner.model.verdict import TASK_SOURCE
-from tui import keys, terminal
+from tui import keys
 from tui.background import in_thread
-from tui.choices import choices
 from tui.decider import Decider
 from tui.errands import Errands
 from tui.feed import Feed, Listing
-from tui.look import key_hint, line
-from tui.pages import bars
 from tui.pages.welcome import welcome
 from tui.widgets.detail import VIEWERS, Detail
 from tui.widgets.run_list import RunList
-from tui.widgets.sheet import Bar
+from tui.widgets.status import Status
 
 if TYPE_CHECKING:
     from textual.widgets import Input
@@ -31,7 +25,7 @@ if TYPE_CHECKING:
     from tui.viewers.diff import DiffPane
     from tui.widgets.filter import Filter
 
-NARROW = 110  # columns; below this, Diff and Logs take the list's room, and the cost moves to the frame
+NARROW = 110  # columns; below this, Diff and Logs take the list's room too
 
 
 class Board(Screen[None]):
@@ -46,7 +40,7 @@ class Board(Screen[None]):
         self.decider = Decider(self.app, self.errands, key, self._after_decision)
         self.list, self.detail = RunList(), Detail(key)
         self.side = Vertical(self.list, id="side")
-        self.header, self.budget, self.footer = Bar(id="header"), Bar(id="budget"), Bar(id="footer")
+        self.status = Status(self.detail)
         self._filter: Filter | None = None
         self._passed_over: set[str] = set()  # runs above the one decided on: they get their turn last
         self._zoomed: bool | None = None
@@ -54,7 +48,7 @@ class Board(Screen[None]):
         self._show_run(run)
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, Horizontal(self.side, self.detail), self.budget, self.footer)
+        yield from (self.status.header, Horizontal(self.side, self.detail), self.status.budget, self.status.footer)
 
     def on_mount(self) -> None:
         self.set_interval(1, self._tick)
@@ -62,9 +56,9 @@ class Board(Screen[None]):
 
     # What is shown
 
-    async def reload(self) -> None:
+    async def reload(self, *, thorough: bool = False) -> None:
         matching = self.feed.matching
-        listing = await in_thread(self.feed.read)
+        listing = await in_thread(lambda: self.feed.read(thorough=thorough))
         if matching != self.feed.matching:
             return
         self._show_listing(listing)
@@ -75,7 +69,7 @@ class Board(Screen[None]):
         else:
             wanted = shown.id
         if not (shown and summary and (wanted, summary.version) == (shown.id, shown.version)):
-            run = await in_thread(lambda: runs.get(wanted)) if wanted else None
+            run = await in_thread(lambda: runs.get(wanted, recover=thorough)) if wanted else None
             if self.detail.run is shown and (run is None or run != shown):
                 self._show_run(run)
 
@@ -100,31 +94,22 @@ class Board(Screen[None]):
             self.detail.tick()
 
     def _draw_header(self) -> None:
-        self.header.show(partial(bars.header, self.listing, self.errands.progress, self.key))
+        self.status.draw_header(self.listing, self.errands.progress)
 
     def _draw_budget(self) -> None:
-        run = self.detail.run
-        spent = bars.spending(run) if run else line()
-        on_bar, on_frame = (spent, line()) if self.app.size.width >= NARROW else (line(), spent)
-        self.budget.show(lambda width: bars.budget(run, time.time(), on_bar, width) if run else line())
-        self.detail.footnote(on_frame)
+        self.status.draw_budget(narrow=self.app.size.width < NARROW)
 
     def _draw_footer(self) -> None:
-        run = self.detail.run if self.focused is None or self.focused is not self._filter else None
-        decisions = choices(run, self.detail.left_out) if run else []
         own = None
         if self.focused not in (None, self.list, self.detail.sheet):
             own = [active.binding for active in self.active_bindings.values() if active.enabled and active.binding.show]
-        hints, last = (
-            bars.hints(self.key, decisions, own, bool(run and run.files)),
-            key_hint(self.key("help"), "help", "app.help"),
-        )
-        self.footer.show(lambda width: bars.footer(hints, last, width))
+        self.status.draw_footer(own, typing=self._filter is not None and self.focused is self._filter)
 
     def _arrange_panes(self) -> None:
         crowded = self.size.width < NARROW and self.detail.tab in VIEWERS
         hidden = crowded if self._zoomed is None else self._zoomed
-        self.side.display = self.focused in (None, self.list, self._filter) or not hidden
+        if (shown := self.focused in (None, self.list, self._filter) or not hidden) != self.side.display:
+            self.side.display = shown
 
     def on_resize(self) -> None:
         self._draw_budget()
@@ -138,7 +123,7 @@ class Board(Screen[None]):
 
     async def action_open(self, run_id: str) -> None:
         self.chosen = True
-        self._show_run(await in_thread(lambda: runs.get(run_id)))
+        self._show_run(await in_thread(lambda: runs.get(run_id, recover=False)))
 
     async def action_step(self, steps: int) -> None:
         if self.listing.more and self.list.neighbour(steps + 1) == self.list.runs[-1].id:
@@ -236,25 +221,13 @@ class Board(Screen[None]):
             await self.decider.comment(self.detail.run, event.path, event.line, event.old_side)
 
     def on_diff_pane_edit_requested(self, event: "DiffPane.EditRequested") -> None:
-        self._edit(event.path, event.line)
+        self.action_edit((event.path, event.line))
 
-    def action_edit(self) -> None:
-        if run := self.detail.run:
-            sides = run.conflict.sides if run.conflict else []
-            places = [(side.source, side.line) for side in sides if side.source != TASK_SOURCE]
-            places += [(warning.path, warning.line) for warning in run.warnings if warning.path]
-            places += [(file.path, None) for file in run.files[:1]]
-            if places:
-                self._edit(*places[0])
+    def action_edit(self, place: tuple[str, int | None] | None = None) -> None:
+        from tui import editor
 
-    def _edit(self, path: str, number: int | None) -> None:
-        if run := self.detail.run:
-            self.errands.start(
-                "Opening",
-                lambda: runs.file_to_edit(run, path),
-                lambda found: terminal.edit(self.app, found, number),
-                writes=False,
-            )
+        if (run := self.detail.run) and (place := place or editor.place_concerned(run)):
+            editor.edit(self.app, self.errands, run, *place)
 
     def action_copy(self) -> None:
         if self.detail.pane is self.detail.sheet:

@@ -125,7 +125,7 @@ def _about_conflict(run: Run) -> Iterator[Choice]:
 
 
 def _approve(run: Run, left_out: Set[str]) -> Choice:
-    kept = [file for file in run.files if file.path not in left_out]
+    kept = [file for file in run.files if file.path not in left_out] if left_out else run.files
     some = len(kept) < len(run.files)
     warnings = tuple(warning for warning in run.warnings if warning.path not in left_out)
     secret = any(warning.rule == "secret" for warning in warnings)

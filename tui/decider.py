@@ -12,9 +12,6 @@ from tui.errands import Errands
 from tui.keys import KeyNames
 from tui.look import clip
 
-# A key with nothing of its own to do stands in for its nearest kin.
-KIN = {"reject": "cancel", "retry": "resume"}
-
 
 class Decider:
     def __init__(
@@ -29,7 +26,7 @@ class Decider:
         if run.id in self._sending:
             return
         fitting = {choice.key: choice for choice in choices(run, left_out)}
-        choice = fitting.get(name) or fitting.get(KIN.get(name, ""))
+        choice = fitting.get("resume" if name == "retry" and name not in fitting else name)
         if choice is None:
             keys = ", ".join(f"{self._key(each.key)} {each.label}" for each in fitting.values())
             self._app.notify(f"That does not fit this run now. {f'Its keys: {keys}.' if keys else ''}", timeout=4)

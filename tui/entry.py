@@ -48,8 +48,8 @@ def main() -> None:
 def _show(ref: str | None, demo: bool) -> int:
     gc.set_threshold(100_000)  # starting makes many objects and no garbage, so collecting would only delay it
     from runner.api import runs
+    from tui.alerts import RESTORE_TITLE, SAVE_TITLE
     from tui.app import AivpApp
-    from tui.terminal import RESTORE_TITLE, SAVE_TITLE
 
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
         if ref:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event, Thread
 from typing import NamedTuple
@@ -37,6 +37,7 @@ class Feed:
     cwd: Path
     matching: str = ""
     done: int | None = FIRST_DONE
+    spent: Cost = field(default_factory=Cost)
 
     @classmethod
     def around(cls, cwd: Path, run: Run | None) -> "Feed":
@@ -45,13 +46,17 @@ class Feed:
         elsewhere = run and Path(run.brief.repo) != (here and here.root) and Path(run.brief.repo).is_dir()
         return cls(Path(run.brief.repo) if run and elsewhere else cwd)
 
-    def read(self) -> Listing:
+    def read(self, *, thorough: bool = False) -> Listing:
+        """Only a `thorough` reading does what could be slow: winding up a dead worker, and adding up a long day."""
         place = runs.locate(self.cwd)
         repo = place.root if place else None
-        shown = runs.summaries(repo, self.done, self.matching)
-        active = [run for run in (runs.summaries(repo, 0) if self.matching else shown) if run.reasons or run.state.live]
-        more = sum(not (run.reasons or run.state.live) for run in shown) == self.done
-        return Listing(shown, more, active, runs.spent_today(repo), place, not place or setup.is_configured(self.cwd))
+        shown = runs.summaries(repo, self.done, self.matching, recover=thorough)
+        unfiltered = runs.summaries(repo, 0, recover=thorough) if self.matching else shown
+        active = [run for run in unfiltered if run.state.open]
+        more = sum(not run.state.open for run in shown) == self.done
+        if thorough or len(shown) < FIRST_DONE:
+            self.spent = runs.spent_today(repo)
+        return Listing(shown, more, active, self.spent, place, not place or setup.is_configured(self.cwd))
 
 
 async def changes(any_live: Callable[[], bool]) -> AsyncGenerator[None, None]:

@@ -6,6 +6,8 @@ from textual.app import App
 
 from themes.loader import load_palettes
 
+WITHOUT_COLOUR = {"input-cursor-text-style": "reverse", "block-cursor-text-style": "reverse"}
+
 
 class Themes:
     def __init__(self, app: App[None], own_folder: Path, name: str) -> None:
@@ -15,7 +17,9 @@ class Themes:
             self.problems.append(f"There is no theme {name!r}. The themes are {', '.join(self.palettes)}.")
             name = "dark"
         for palette in self.palettes.values():
-            app.register_theme(palette.for_widgets())
+            theme = palette.for_widgets()
+            theme.variables |= WITHOUT_COLOUR if app.no_color else {}
+            app.register_theme(theme)
         # Plain assignment would style and draw the first screen a second time.
         app.set_reactive(App.theme, name)
         app.set_reactive(App.ansi_theme_dark, self.palettes[name].for_text())

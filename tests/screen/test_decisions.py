@@ -1,6 +1,7 @@
 """Each decision, by its keys, on real runs."""
 
 import os
+import re
 import signal
 
 import pytest
@@ -143,7 +144,8 @@ async def test_a_running_run_is_watched_cancelled_resumed_and_found_dead(tmp_pat
     repo = make_shop(tmp_path, generate=HANGING)
     run_id = begin(repo)
     async with screen(repo) as person:
-        await person.sees("writer: generate", "0:01/5:00")  # the call's clock ticks
+        await person.sees("writer: generate")
+        await person.waits_for(lambda: re.search(r"0:(?!00)\d\d/5:00", person.text))  # the call's clock ticks
         await person.press("l")
         await person.sees("started")
         await person.press("i", "X", "y")

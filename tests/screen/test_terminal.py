@@ -22,12 +22,15 @@ def arrives(terminal, code):
 
 def test_a_run_from_its_task_to_its_approval(tmp_path):
     repo = make_shop(tmp_path, generate=RISKY)
-    with Session([TUI], repo, size=(80, 24)) as terminal:
+    with Session([TUI], repo, {"VISUAL": "sh -c 'echo EDITING; read line'"}, size=(80, 24)) as terminal:
         terminal.send("n管理者を追加")  # before the program has even drawn
         terminal.expect("budget")
         terminal.send("\x13")
         arrives(terminal, "\x1b]9;AIVP needs you: 管理者を追加 (high risk)\x1b\\\x07")
         arrives(terminal, "\x1b]2;(1) AIVP repo")
+        terminal.send("e")
+        terminal.expect("EDITING")
+        terminal.expect("none?", since=terminal.send("\n"))  # the editor had the terminal, and gave it back
         terminal.send("ay")
         terminal.expect("Approved:")
         terminal.send("q")

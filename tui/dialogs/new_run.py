@@ -44,7 +44,7 @@ class NewRun(Dialog):
         Option, Option:focus { border: none; padding: 0 1; background: transparent; }
         Sheet { height: 3fr; border-top: solid $border-blurred; padding-left: 1; }
         Sheet:focus { border-top: solid $primary; }
-        #keys { margin-top: 0; }
+        #keys { margin-top: 0; margin-left: 1; }
     }
     """
 

@@ -99,7 +99,7 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
 
 def _checks(run: Run) -> Block:
     passed = run.attempt and run.tally(run.attempt).passed
-    return marked(" ", MUTED, text(gates_in_a_line(run), *[("  ✓", GOOD), " review"] if passed else []))
+    return marked(" ", MUTED, text(gates_in_a_line(run), text(("  ✓", GOOD), " review") if passed else ""))
 
 
 def _also(run: Run, reason: Reason) -> Block:

@@ -23,7 +23,7 @@ def help_page(key: keys.KeyNames) -> RenderableType:
     sections = []
     for title, group in {**keys.GROUPS, **panes}.items():
         sections.append(section(title, grid(_row(binding, key) for binding in group)))
-    advice = 'To change a key, give its name, in italics above, under [tui.keys] in your configuration, such as approve = "o".'
+    advice = 'To change a key, give its italic name under [tui.keys] in your configuration: approve = "o".'
     return page(*sections, text((advice, MUTED)))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rich.style import Style
 from rich.text import Text
 from textual import events
+from textual.cache import LRUCache
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -40,12 +41,14 @@ class RunList(ScrollView, can_focus=True):
         self._lines: list[Entry | Text | str] = []  # a Text is a heading, a str a remark
         self._line_of: dict[str, int] = {}
         self._shape: object = None
+        self._drawn: LRUCache[tuple[int, int, bool], Strip] = LRUCache(500)
 
     def show(self, summaries: list[Summary], *, more: bool, filtered: bool) -> None:
         shape = (summaries, more, filtered, time.time() // 60)  # ages change by the minute
         if shape == self._shape:
             return
         self._shape = shape
+        self._drawn.clear()
         inbox = [run for run in summaries if run.reasons]
         running = [run for run in summaries if not run.reasons and run.state.live]
         running.sort(key=lambda run: run.created)  # the store's order would move a run each time that it starts
@@ -85,18 +88,28 @@ class RunList(ScrollView, can_focus=True):
     def on_resize(self) -> None:
         self._scroll_to_cursor()
 
+    def notify_style_update(self) -> None:
+        super().notify_style_update()
+        self._drawn.clear()
+
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._room, self._plain = self.scrollable_content_region.width, self.rich_style  # too slow for each line
+        self._plain = self.rich_style  # too slow for each line
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        width, style = self._room, self._plain
         y += self.scroll_offset.y
         item = self._lines[y] if y < len(self._lines) else ""
+        key = (y, self.size.width, isinstance(item, Entry) and item.run.id == self._selected)
+        if key not in self._drawn:
+            self._drawn[key] = self._draw(item, *key[1:])
+        return self._drawn[key]
+
+    def _draw(self, item: Entry | Text | str, width: int, selected: bool) -> Strip:
+        """The last column is left to the scroll bar."""
+        style = self._plain
         if not item:
             return Strip.blank(width, style)
         if isinstance(item, Entry):
-            selected = item.run.id == self._selected
             words = _second_line(item.run) if item.second else _first_line(item.run, width - 2)
             words = line(("▌" if selected else " ", INFO), words)
             if selected:
@@ -104,7 +117,7 @@ class RunList(ScrollView, can_focus=True):
                 style += Style(bgcolor=cursor.bgcolor, bold=not item.second)
         else:
             words = line(" ", rule(item, width - 2) if isinstance(item, Text) else (item, MUTED))
-        return Strip(segments(words, self.app.console, width), width).apply_style(style)
+        return Strip(segments(words, self.app.console, width - 1)).adjust_cell_length(width).apply_style(style)
 
     async def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:
