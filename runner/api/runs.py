@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime
-from functools import reduce
 from pathlib import Path
 
 from msgspec import Struct, ValidationError, convert
@@ -54,12 +53,12 @@ def summaries(repo: Path | None, done: int | None = None, matching: str = "", re
 
     With `recover`, a run that has lost its worker is first brought to rest, which takes git.
     """
-    store, name = journal.store(), repo and str(repo)
-    found = store.summaries(name, True, None, matching)
+    store = journal.store()
+    found = store.summaries(repo, True, None, matching)
     if recover and sum(custody.recover(summary.id) for summary in found if summary.state.live):
-        found = store.summaries(name, True, None, matching)
+        found = store.summaries(repo, True, None, matching)
     listed = {summary.id for summary in found}
-    return found + [summary for summary in store.summaries(name, False, done, matching) if summary.id not in listed]
+    return found + [summary for summary in store.summaries(repo, False, done, matching) if summary.id not in listed]
 
 
 def outlines(listed: list[Summary]) -> bytes:
@@ -97,7 +96,7 @@ def signal_file() -> Path:
 
 def spent_today(repo: Path | None) -> Cost:
     midnight = datetime.combine(date.today(), datetime.min.time()).timestamp()
-    return journal.store().spent(repo and str(repo), midnight)
+    return journal.store().spent(repo, midnight)
 
 
 def diff(run: Run, attempt: int | None = None, context: int = patches.CONTEXT) -> Diff:
@@ -135,7 +134,7 @@ def preferences(cwd: Path) -> Preferences:
     for path in [files.user_file(), *([place.root / files.FILE_NAME] if place else [])]:
         with suppress(AivpError):
             tables.append(files.parse(files.decode(files.read_if_present(path) or b"", path.name), path.name))
-    table = reduce(files.overlay, tables, {}).get("tui", {})
+    table = files.overlay(*tables).get("tui", {})
     with suppress(ValidationError, TypeError):
         return convert({**table, "themes_folder": themes}, Preferences)
     return Preferences(themes)

@@ -17,7 +17,7 @@ def stats(repo: Path | None) -> Stats:
     calls: dict[str, list[tuple[float, Usage]]] = defaultdict(list)
     waits: list[float] = []
     unaided = aided = 0
-    for run in journal.store().records(repo and str(repo)):
+    for run in journal.store().records(repo):
         states[run.state] += 1
         reasons.update(run.escalations)
         waits += run.waits

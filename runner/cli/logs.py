@@ -49,4 +49,4 @@ def _copy(path: Path, offset: int) -> int:
         file.seek(offset)
         while text := file.read(_CHUNK_CHARS):
             click.echo(literal(text + file.readline(_CHUNK_CHARS)), nl=False)
-        return file.buffer.tell()
+        return file.tell()

@@ -62,10 +62,10 @@ def parse(text: str, origin: str) -> dict[str, Any]:
         raise AivpError(f"{origin} is not valid TOML: {error}.") from None
 
 
-def overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """Tables merge key by key; any other value replaces."""
-    merged = dict(under)
-    for key, value in over.items():
-        both_tables = isinstance(value, dict) and isinstance(under.get(key), dict)
-        merged[key] = overlay(under[key], value) if both_tables else value
+def overlay(*tables: dict[str, Any]) -> dict[str, Any]:
+    """Later ones win. Tables merge key by key; any other value replaces."""
+    merged: dict[str, Any] = {}
+    for key, value in (item for table in tables for item in table.items()):
+        both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = overlay(merged[key], value) if both_tables else value
     return merged

@@ -1,6 +1,5 @@
 """Turns the user-level file and a repository's `aivp.toml` into one validated configuration."""
 
-from functools import reduce
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -20,8 +19,6 @@ def parse_config(data: bytes | None, origin: str) -> Config:
     found = {str(files.user_file()): files.read_if_present(files.user_file()), origin: data}
     texts = {name: files.decode(content, name) for name, content in found.items() if content is not None}
     try:
-        return Config.model_validate(
-            reduce(files.overlay, [files.parse(text, name) for name, text in texts.items()], {})
-        )
+        return Config.model_validate(files.overlay(*(files.parse(text, name) for name, text in texts.items())))
     except ValidationError as error:
         raise AivpError(explain(error, texts)) from None

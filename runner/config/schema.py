@@ -37,14 +37,14 @@ class Price(Section):
 class AgentConfig(Section):
     kind: Literal["codex", "claude", "command", "chat"] = "command"
     model: str | None = None
-    args: list[str] = Field([], description="More arguments for the agent's program")
-    env: dict[str, str] = Field({}, description="More environment variables for this agent")
-    metered: bool = Field(True, description="Each call is a purchase, so a model's dislike alone buys no fix")
-    command: list[str] = Field([], description="The program and its arguments")
-    base_url: str | None = Field(None, description="For `chat`: an OpenAI-compatible endpoint")
-    api_key_env: str | None = Field(None, description="The environment variable that holds the agent's key")
-    price: Price | None = Field(None, description="For a model whose price AIVP does not know")
-    prompt_chars: int | None = Field(None, ge=4000, description="The longest prompt that this agent is sent")
+    args: list[str] = Field(default=[], description="More arguments for the agent's program")
+    env: dict[str, str] = Field(default={}, description="More environment variables for this agent")
+    metered: bool = Field(default=True, description="Each call is a purchase, so a model's dislike alone buys no fix")
+    command: list[str] = Field(default=[], description="The program and its arguments")
+    base_url: str | None = Field(default=None, description="For `chat`: an OpenAI-compatible endpoint")
+    api_key_env: str | None = Field(default=None, description="The environment variable that holds the agent's key")
+    price: Price | None = Field(default=None, description="For a model whose price AIVP does not know")
+    prompt_chars: int | None = Field(default=None, ge=4000, description="The longest prompt that this agent is sent")
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:
@@ -55,45 +55,47 @@ class AgentConfig(Section):
 
 
 class Roles(Section):
-    generator: str = Field("codex", description="Writes and fixes")
-    reviewer: str = Field("claude", description="Another agent than the generator")
-    judge: str | None = Field(None, description="Rates risk. By default the generator, or else the reviewer")
+    generator: str = Field(default="codex", description="Writes and fixes")
+    reviewer: str = Field(default="claude", description="Another agent than the generator")
+    judge: str | None = Field(default=None, description="Rates risk. By default the generator, or else the reviewer")
 
 
 class Budget(Section):
     fixes: Count = 2
-    calls: dict[str, Count] = Field({}, description="By default 4 for the generator, and 3 for each seat")
+    calls: dict[str, Count] = Field(default={}, description="By default 4 for the generator, and 3 for each seat")
     call_seconds: Seconds = 300
-    run_seconds: Seconds = Field(900, description="Set-up, the queue and waiting for a person are free")
-    concurrent_runs: int = Field(1, ge=1)
+    run_seconds: Seconds = Field(default=900, description="Set-up, the queue and waiting for a person are free")
+    concurrent_runs: int = Field(default=1, ge=1)
     usd: Usd | None = None
 
 
 class Workspace(Section):
-    setup: list[Text] = Field([], description="Run in each new workspace, and when a manifest or lock file changes")
+    setup: list[Text] = Field(
+        default=[], description="Run in each new workspace, and when a manifest or lock file changes"
+    )
     setup_seconds: Seconds = 1800
 
 
 class GateConfig(Section):
     run: Text
     kind: Literal["test", "lint", "types", "security", "other"] = Field(
-        "other", description="By default `test` if the gate's name contains `test`"
+        default="other", description="By default `test` if the gate's name contains `test`"
     )
     timeout: Seconds = 600
-    after: list[str] = Field([], description="Gates that must pass first")
-    paths: list[str] = Field([], description="Run only when the change touches one of these")
+    after: list[str] = Field(default=[], description="Gates that must pass first")
+    paths: list[str] = Field(default=[], description="Run only when the change touches one of these")
     retries: Count = 0
-    env_file: str | None = Field(None, description="Variables for this gate alone. Their values are masked")
+    env_file: str | None = Field(default=None, description="Variables for this gate alone. Their values are masked")
 
 
 class Persona(Section):
-    prompt: str | None = Field(None, description="What this reviewer looks for")
-    agent: str | None = Field(None, description="By default the reviewer of [roles]")
+    prompt: str | None = Field(default=None, description="What this reviewer looks for")
+    agent: str | None = Field(default=None, description="By default the reviewer of [roles]")
 
 
 class ReviewConfig(Section):
-    panel: list[str] = Field(["careful"], description="An odd number of personas")
-    done_when: list[str] = Field([], description="The pass line. Wishes beyond it are minor")
+    panel: list[str] = Field(default=["careful"], description="An odd number of personas")
+    done_when: list[str] = Field(default=[], description="The pass line. Wishes beyond it are minor")
     personas: dict[str, Persona] = {}
 
     @model_validator(mode="after")
@@ -108,31 +110,31 @@ class ReviewConfig(Section):
 
 
 class RiskConfig(Section):
-    high: list[str] = Field([], description="Paths that are always high risk, beside the built-in ones")
+    high: list[str] = Field(default=[], description="Paths that are always high risk, beside the built-in ones")
     escalate_at: Literal["low", "medium", "high"] = "high"
 
 
 class Specs(Section):
-    paths: list[str] = Field([], description="Sources of truth beside the task")
+    paths: list[str] = Field(default=[], description="Sources of truth beside the task")
 
 
 class GuardConfig(Section):
-    block: list[Text] = Field([], description="More irreversible commands")
-    paid: list[Text] = Field([], description="Commands that cost money: each use needs a grant")
-    ask_seconds: Seconds = Field(60, description="How long a command waits in the inbox before it is denied")
+    block: list[Text] = Field(default=[], description="More irreversible commands")
+    paid: list[Text] = Field(default=[], description="Commands that cost money: each use needs a grant")
+    ask_seconds: Seconds = Field(default=60, description="How long a command waits in the inbox before it is denied")
 
 
 class SandboxConfig(Section):
     mode: Literal["auto", "bubblewrap", "nono", "off"] = "auto"
-    write: list[str] = Field([], description="More writable paths")
-    read: list[str] = Field([], description="More readable paths")
-    env: list[str] = Field([], description="More environment variables to pass on")
-    network: bool = Field(True, description="Whether gates may reach other machines")
+    write: list[str] = Field(default=[], description="More writable paths")
+    read: list[str] = Field(default=[], description="More readable paths")
+    env: list[str] = Field(default=[], description="More environment variables to pass on")
+    network: bool = Field(default=True, description="Whether gates may reach other machines")
 
 
 class TuiConfig(Section):
     theme: str = "dark"
-    keys: dict[str, str] = Field({}, description="An action's name, and its keys")
+    keys: dict[str, str] = Field(default={}, description="An action's name, and its keys")
     bell: bool = True
 
 

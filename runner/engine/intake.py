@@ -46,8 +46,8 @@ def take_in(order: Order, cwd: Path) -> Intake:
         config = _policy(repo, None)
         if order.dirty and base != repo.resolve():
             raise AivpError("Uncommitted work sits on HEAD, so it cannot be taken along to another base.")
-        left_out = repo.uncommitted()
-        if order.dirty and left_out:
+        left_out = [path for path in repo.uncommitted() if path != files.FILE_NAME]  # that one is obeyed as it is
+        if order.dirty:
             base, left_out = repo.commit_uncommitted(), _never_taken(left_out)
     specs = _specs(repo, base, config, order, cwd)
     brief = Brief(

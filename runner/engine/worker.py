@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 from runner.engine import custody, journal
 from runner.engine.faults import explain
@@ -47,7 +48,7 @@ async def _work(run: Run) -> None:
 
 def _ahead_of(run: Run) -> list[str] | None:
     """The runs that this one waits for, in case their workers have died. None when it seems to be its turn."""
-    others = journal.store().summaries(run.brief.repo, is_open=True)
+    others = journal.store().summaries(Path(run.brief.repo), is_open=True)
     queued = [other.id for other in others if other.state is State.QUEUED]
     if place := queued.index(run.id):
         return [queued[place - 1]]

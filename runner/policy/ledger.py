@@ -98,7 +98,7 @@ def _charge(run: Run, orders: list[e.CallOrder], now: float) -> None:
     if steps.next_step(run, now) != steps.MakeCalls(orders):
         raise Refused("These calls are not due, or the budget does not cover them.")
     for order in orders:
-        number, attempt = len(run.calls), run.attempt and run.attempt.number
+        number, attempt = len(run.calls), run.attempt.number if run.attempt else None
         call = Call(number, order.role, order.agent, run.fixes + (order.role is Role.FIX), attempt, order.seat)
         if order.repeats is not None:
             call.fixes, call.attempt = run.calls[order.repeats].fixes, run.calls[order.repeats].attempt

@@ -79,21 +79,21 @@ class Store:
         with self._database.reading() as connection:
             return _load(connection, run_id)
 
-    def summaries(self, repo: str | None, is_open: bool, most: int | None = None, matching: str = "") -> list[Summary]:
+    def summaries(self, repo: Path | None, is_open: bool, most: int | None = None, matching: str = "") -> list[Summary]:
         """Open runs come oldest first, and the others newest first."""
         where = f"{'repo = ?1' if repo else '?1 IS NULL'} AND open = ?2"
         match, words = "(?3 = '' OR instr(words, ?3))", matching.casefold().replace("_", " ")
         order = f"ORDER BY since {'ASC' if is_open else 'DESC'} LIMIT ?4"
         with self._database.reading() as connection:
             limit = -1 if most is None else most
-            return _summaries(connection, f"{where} AND {match} {order}", repo, is_open, words, limit)
+            return _summaries(connection, f"{where} AND {match} {order}", _key(repo), is_open, words, limit)
 
-    def spent(self, repo: str | None, since: float) -> Cost:
+    def spent(self, repo: Path | None, since: float) -> Cost:
         """On the calls that began after `since`."""
         query = """SELECT sum(usd), max(usd IS NULL OR partial) FROM spending CROSS JOIN runs ON run = id
                    WHERE at >= ?2 AND (?1 IS NULL OR repo = ?1)"""
         with self._database.reading() as connection:
-            usd, partial = connection.execute(query, (repo, since)).fetchone()
+            usd, partial = connection.execute(query, (_key(repo), since)).fetchone()
         return Cost(usd or None, bool(partial))
 
     def outlines(self, ids: list[str]) -> bytes:
@@ -102,16 +102,20 @@ class Store:
         with self._database.reading() as connection:
             return _array(connection.execute(query, (json.encode(ids).decode(),)))
 
-    def records(self, repo: str | None) -> Iterator[Run]:
+    def records(self, repo: Path | None) -> Iterator[Run]:
         query = "SELECT record FROM runs JOIN records USING (id) WHERE ?1 IS NULL OR repo = ?1"
         with self._database.reading() as connection:
-            for (record,) in connection.execute(query, (repo,)):
+            for (record,) in connection.execute(query, (_key(repo),)):
                 yield json.decode(record, type=Run)
 
 
 @cache
 def open_store(home: Path) -> Store:
     return Store(home)
+
+
+def _key(repo: Path | None) -> str | None:
+    return None if repo is None else str(repo)
 
 
 def _load(connection: sqlite3.Connection, run_id: str) -> Run:
