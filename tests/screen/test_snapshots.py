@@ -51,7 +51,7 @@ SCREENS = {
 @pytest.mark.parametrize("name", SCREENS)
 def test_screen(snap_compare, recorded, tmp_path, monkeypatch, name, size):
     ref, keys, words = SCREENS[name]
-    write(recorded, {"aivp.toml": SETTINGS})
+    write(recorded, {"aivp.toml": SETTINGS, "notes.txt": ""})
     write(runs.folder("c0f1c7"), {"logs/call-4.log": LOG})
     write(tmp_path, {"patch": PATCH})
     monkeypatch.setattr(runs, "diff", lambda run, *_: runs.Diff(tmp_path / "patch", run.files))
