@@ -33,16 +33,23 @@ def due(run: Run, attempt: Attempt, role: Role) -> tuple[list[CallOrder], list[C
     return first, second
 
 
-def since_ruling(run: Run) -> list[Attempt]:
+def _since_ruling(run: Run) -> list[Attempt]:
     """Earlier attempts whose verdicts still bind: a ruling changes what is right."""
     return run.attempts[run.rulings[-1].attempt + 1 if run.rulings else 0 : -1]
+
+
+def twins(run: Run) -> list[Attempt]:
+    """Earlier attempts with the same files as the latest. Work that was cut short before its gates is not one."""
+    return [
+        earlier for earlier in _since_ruling(run) if earlier.tree == run.attempts[-1].tree and earlier.gates is not None
+    ]
 
 
 def owed_repros(run: Run) -> list[str]:
     """Commands that confirmed a fault in a failed review. They must pass on every later attempt."""
     owed = [
         finding.repro
-        for attempt in since_ruling(run)
+        for attempt in _since_ruling(run)
         if (votes := run.tally(attempt)).failed
         for finding in votes.objections
         if finding.repro and attempt.repros.get(finding.repro)

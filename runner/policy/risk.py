@@ -14,10 +14,9 @@ def assess(run: Run) -> Assessment:
     reviewers, judge = _panel_signals(run, attempt), _judge_signals(run, attempt)
     answered = bool(reviewers and judge)
     # Asking again about the very same files cannot talk their risk down.
-    for earlier in panel.since_ruling(run):
-        if earlier.tree == attempt.tree:
-            reviewers += [s for s in _panel_signals(run, earlier) if s.level.rank > highest(reviewers).rank]
-            judge += [s for s in _judge_signals(run, earlier) if s.level.rank > highest(judge).rank]
+    for earlier in panel.twins(run):
+        reviewers += [s for s in _panel_signals(run, earlier) if s.level.rank > highest(reviewers).rank]
+        judge += [s for s in _judge_signals(run, earlier) if s.level.rank > highest(judge).rank]
     signals = [*rules, *reviewers, *judge]
     level = highest(signals) if answered or highest(signals) is Risk.HIGH else Risk.UNKNOWN
     sources = {"the rules": highest(rules), "the panel": highest(reviewers), "the judge": highest(judge)}

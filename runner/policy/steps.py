@@ -111,7 +111,7 @@ def _gates(run: Run, attempt: Attempt, now: float) -> Step | None:
     failed = with_status(attempt.gates, GateStatus.FAILED)
     if not failed:
         return None
-    repeated = next((earlier for earlier in panel.since_ruling(run) if earlier.tree == attempt.tree), None)
+    repeated = next(iter(panel.twins(run)), None)
     reasons = {Reason.GATES_FAILED: evidence.gates_failed(run, failed, repeated)}
     if not (run.brief.fix and run.plan.generator):
         return Stop(reasons)
@@ -125,8 +125,8 @@ def _gates(run: Run, attempt: Attempt, now: float) -> Step | None:
 
 def _review(run: Run, attempt: Attempt, now: float) -> Step | None:
     # Asking again about a tree that failed would only be another throw of the dice.
-    for earlier in panel.since_ruling(run):
-        if earlier.tree == attempt.tree and (votes := run.tally(earlier)).failed:
+    for earlier in panel.twins(run):
+        if (votes := run.tally(earlier)).failed:
             return Stop({Reason.REVIEW_FAILED: evidence.no_progress(earlier, votes)})
     owed = panel.owed_repros(run)
     if step := _repro(attempt, owed):

@@ -16,7 +16,7 @@ from tests.support.workers import at_rest, kill_worker, processes_in
 
 THOROUGH = bool(os.environ.get("AIVP_THOROUGH"))
 AIVP = Path(sys.executable).with_name("aivp")
-MOST_COMMITS = 80  # more than the whole story makes to the store
+BOUNDARIES = range(1, 150)  # the last lies past the end of the story
 
 # Counts the workers' commits to the store, and dies just before or just after the chosen one.
 TRAP = """
@@ -76,17 +76,13 @@ def see_through(shop, run_id):
     return kills
 
 
-@pytest.mark.parametrize(
-    "boundary", range(1, 2 * MOST_COMMITS) if THOROUGH else random.Random(1).sample(range(1, 110), 5)
-)
+@pytest.mark.parametrize("boundary", BOUNDARIES if THOROUGH else [25, *random.Random(1).sample(BOUNDARIES, 4)])
 def test_a_kill_at_a_step_boundary(shop, tmp_path, monkeypatch, boundary):
     (tmp_path / "sitecustomize.py").write_text(TRAP.format(boundary=boundary))
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     kills = see_through(shop, shop.cli("run", "Say new", "--detach").stdout.strip())
-    passed = (tmp_path / "count").stat().st_size
-    assert kills <= 1 and boundary - passed < 2 * MOST_COMMITS - 110
-    if passed < boundary:
-        pytest.skip("the story ends before this boundary")
+    assert kills <= 1
+    assert boundary != BOUNDARIES[-1] or (tmp_path / "count").stat().st_size < boundary
 
 
 @pytest.mark.parametrize("seed", range(200 if THOROUGH else 3))
