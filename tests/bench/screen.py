@@ -8,7 +8,6 @@ import os
 import shutil
 import statistics
 import sys
-import tempfile
 import time
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +21,7 @@ from runner.model.plan import Order
 from runner.store.runs import open_store
 from tests.bench.genrepo import FIRST, LAST, SHAPES, generate
 from tests.bench.ptydrive import Session
+from tests.bench.rows import row, scratch_home
 from tests.support.repos import make_repo
 from tests.support.waiting import wait_for
 
@@ -91,18 +91,15 @@ def in_turns(contenders):
 def report(work, figures, targets, megabytes=None):
     """`targets` says how many times as fast as each peer AIVP must be."""
     seconds, memory = figures.pop("AIVP")
-    for peer, (peer_seconds, peer_memory) in figures.items():
+    for peer, (peer_seconds, _) in figures.items():
         ratio, target = peer_seconds / seconds, targets.get(peer)
-        theirs = f"{peer} {peer_seconds:.3f} s, {peer_memory:.0f} MB"
-        outcome = f"target {target:.2f}x {verdict(ratio >= target)}" if target else ""
-        print(f"{work:34} AIVP {seconds:.3f} s   {theirs:28} {ratio:6.2f}x   {outcome}")
-    if megabytes or not figures:
-        outcome = f"target {megabytes} MB {verdict(memory <= megabytes)}" if megabytes else ""
-        print(f"{work:34} AIVP {seconds:.3f} s, {memory:.0f} MB   {outcome}")
-
-
-def verdict(met):
-    return "met" if met else "NOT MET"
+        times = f"AIVP {seconds:.3f} s, {peer} {peer_seconds:.3f} s, {ratio:.2f}x"
+        row(work, times, f"at least {target or 0:.2g}x", None if target is None else ratio >= target)
+    if megabytes:
+        others = "".join(f", {peer} {used:.0f} MB" for peer, (_, used) in figures.items())
+        row(f"{work}: memory", f"AIVP {memory:.0f} MB{others}", f"at most {megabytes} MB", memory <= megabytes)
+    if not figures:
+        row(work, f"AIVP {seconds:.3f} s")
 
 
 def first_screen(folder):
@@ -176,9 +173,7 @@ def key_to_screen(folder):
             tui.drain(0.05 + number % 7 / 100)
             waits.append(tui.expect("Following" if number % 2 else "Paused", since=tui.send(" ")))
     slowest = statistics.quantiles(waits, n=20)[-1] * 1000
-    print(
-        f"{'Key to screen, four runs flooding':34} 95% within {slowest:.0f} ms   target 50 ms {verdict(slowest <= 50)}"
-    )
+    row("Key to screen, while four runs flood their logs", f"95% within {slowest:.0f} ms", "50 ms", slowest <= 50)
     with Session([TUI, run_id], repo) as tui:
         tui.expect(TITLE)
         tui.expect("compiling", since=tui.send("l"))
@@ -186,7 +181,7 @@ def key_to_screen(folder):
         before = tui.cpu_seconds()
         tui.drain(10)
         share = (tui.cpu_seconds() - before) / 10
-    print(f"{'Idle, on the Logs tab':34} {share:.2%} of a core   target 1% {verdict(share < 0.01)}")
+    row("Idle, on the Logs tab", f"{share:.2%} of a core", "under 1%", share < 0.01)
 
 
 WORKS = {
@@ -208,12 +203,9 @@ def main():
     for name in [name for name in os.environ if name.startswith("XDG_")]:
         del os.environ[name]
     for name in sys.argv[1:] or WORKS:
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            home = Path(scratch, "home")
-            home.mkdir()
-            (home / ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n")
-            os.environ.update(HOME=str(home), AIVP_HOME=str(home / "aivp"))
-            WORKS[name](Path(scratch, "shop"))
+        with scratch_home() as home:
+            os.environ["HOME"] = str(home)  # for the peers' settings and caches
+            WORKS[name](home / "shop")
 
 
 if __name__ == "__main__":

@@ -184,8 +184,7 @@ async def test_a_large_deletion_names_what_vanished_and_comes_first(run, size):
     warn_of_deletion(run)
     async with looking_at(DiffPane(), run, size) as person:
         assert "▲ Large deletion: b.txt Gone: refund, Invoice" in person.screen
-        person.pane.show_flagged()
-        await person.settle()
+        await person.press("O")
         assert person.cursor == "@@ -37 +37 @@ line 36"
         assert person.screen.count("Gone: refund, Invoice") == 3
         await person.press("g")

@@ -59,6 +59,7 @@ class DiffPane(DiffReader):
         Binding(
             "greater_than_sign", "attempt(1)", "The next attempt, then the whole change", show=False, id="next_attempt"
         ),
+        Binding("O", "flagged", "Order the files with warnings first", show=False, id="flagged_first"),
         Binding("b", "file_list", "Show or hide the file list", show=False, id="file_list"),
         *DiffReader.BINDINGS,
     ]
@@ -192,6 +193,9 @@ class DiffPane(DiffReader):
             choices = [*range(len(self._run.attempts)), None]
             self._attempt = choices[(choices.index(self._attempt) + direction) % len(choices)]
             self._sync()
+
+    def action_flagged(self) -> None:
+        self.show_flagged()
 
     def action_file_list(self) -> None:
         self.files.toggle_class("-closed")

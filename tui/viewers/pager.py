@@ -83,7 +83,8 @@ class Pager(Widget, Generic[P]):
 
     def repaint_line(self, place: P) -> None:
         self._painted.discard(place)
-        self.redraw()
+        if self.following or any(shown == place for shown, _ in self._shown):
+            self.redraw()
 
     def redraw(self) -> None:
         if self.following and self.lines is not None:
