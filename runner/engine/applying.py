@@ -62,8 +62,7 @@ def _already_there(site: Site, run: Run) -> str | None:
 def _check_merged(site: Site, run: Run, commit: str) -> None:
     """A gate that a person has already overridden does not block again."""
     site.launcher.probe()
-    changed = [name for file in run.files for name in file.names]
-    gates = asyncio.run(site.keeper.round(site.vault.take(commit), changed))
+    gates = asyncio.run(site.run_gates(site.vault.take(commit), run.files, "merged"))
     overridden = {gate.name for gate in steps.with_status(run.gates, GateStatus.FAILED)}
     red = steps.with_status(gates, GateStatus.FAILED, GateStatus.UNSTARTABLE)
     if names := [gate.name for gate in red if gate.name not in overridden]:

@@ -68,7 +68,10 @@ def take_in(order: Order, cwd: Path) -> Intake:
 def reread(run: Run) -> Resumed:
     """Take up the configuration as the user has mended it."""
     site = Site(run)
-    config = _policy(site.repo, run.brief.base if run.brief.subject else None)
+    brief, edited = run.brief, False
+    if brief.subject:  # a change that edits the file must still be judged without that edit
+        edited = site.repo.read(brief.base, files.FILE_NAME) != site.repo.read(brief.subject, files.FILE_NAME)
+    config = _policy(site.repo, brief.base if edited else None)
     plan = make_plan(config, run.brief)
     changed = any(getattr(config, key) != getattr(site.config, key) for key in ("gates", "workspace", "sandbox"))
     freeze(site.folder, config)

@@ -41,13 +41,14 @@ def _check_ground(site: Site, run: Run) -> None:
 async def _perform(site: Site, run: Run, step: steps.Step) -> None:
     match step:
         case steps.CheckBase():
-            journal.record(run.id, events.BaseChecked(await site.keeper.round(site.vault.base_tree, None)))
+            journal.record(run.id, events.BaseChecked(await site.run_gates(site.vault.base_tree, None, "base")))
         case steps.Snapshot(call):
             journal.record(run.id, await asyncio.to_thread(snapshot, site, run, call))
+        case steps.RunGates(tree) if run.approval:
+            chosen = [file for file in run.files if file.path in run.approval.only]
+            journal.record(run.id, events.GatesRan(await site.run_gates(tree, chosen, "chosen files")))
         case steps.RunGates(tree):
-            only = run.approval.only if run.approval else []
-            changed = [name for file in run.files if not only or file.path in only for name in file.names]
-            gates = await site.keeper.round(tree, changed)
+            gates = await site.run_gates(tree, run.files, f"attempt {len(run.attempts)}")
             journal.record(run.id, events.GatesRan(gates, rules.check_gates(run.baseline or [], gates)))
         case steps.RunRepro(command):
             fails = await site.keeper.repro(site.tree(run), command)

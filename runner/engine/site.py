@@ -1,5 +1,8 @@
 """A run's folder, and the tools that work in it. All are built from what was frozen when the run started."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -9,10 +12,15 @@ from runner.atomic import write_whole
 from runner.config.schema import Config
 from runner.engine import journal
 from runner.engine.gates.keeper import GateKeeper
+from runner.engine.gates.variables import read_variables
 from runner.engine.timeline import Timeline
 from runner.git.repository import Repository
 from runner.git.vault import Vault
+from runner.model.change import FileChange
+from runner.model.errors import AivpError
 from runner.model.run import Run
+from runner.model.verdict import GateResult
+from runner.process.environment import secret_values
 from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
 
@@ -30,7 +38,7 @@ class Site:
         self.brief = run.brief
         self.folder = journal.store().folder(run.id)
         self.workspace = self.folder / "workspace"
-        self.masker = Masker()
+        self.masker = Masker(_known_secrets(self.config, Path(run.brief.repo)))
         self.timeline = Timeline(run, self.folder, self.masker)
 
     @cached_property
@@ -68,10 +76,25 @@ class Site:
         data = self.vault.read(tree, path)
         return None if data is None else data.decode("utf-8-sig", "replace")
 
+    async def run_gates(self, tree: str, files: list[FileChange] | None, subject: str) -> list[GateResult]:
+        """`files` is None for the base."""
+        self.timeline.subject = subject
+        return await self.keeper.round(tree, None if files is None else [name for f in files for name in f.names])
+
     def ensure_workspace(self, run: Run) -> None:
         """Make the workspace, unless a whole one is there. It may hold work that no snapshot has yet."""
         if not self.vault.has_checkout(self.workspace):
             self.vault.checkout(self.workspace, self.tree(run))
+
+
+def _known_secrets(config: Config, checkout: Path) -> Iterator[str]:
+    """Masked from the start, since a diff may be drawn up by a process that runs no gate and no agent."""
+    for agent in config.agents.values():
+        yield from secret_values(agent.env)
+        yield os.environ.get(agent.api_key_env or "", "")
+    for gate in config.gates.values():
+        with suppress(AivpError):  # the gate says so when it cannot start
+            yield from read_variables(checkout, gate.env_file).values() if gate.env_file else ()
 
 
 def freeze(folder: Path, config: Config, sources: Sources | None = None) -> None:

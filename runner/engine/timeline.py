@@ -17,6 +17,7 @@ class Timeline:
         self._run_id, self._folder, self._masker = run.id, folder, masker
         self._numbers = itertools.count(len(run.spans) + 1)
         self._pauses = 0
+        self.subject = ""  # what the gates now run on, such as "base"
         self._has_clock = run.state.live  # gates that run for `apply` are not on it
 
     def begin(self, kind: SpanKind, title: str, command: str) -> tuple[str, Path]:
@@ -24,6 +25,7 @@ class Timeline:
         span_id = f"{kind}-{next(self._numbers)}"
         log, mask = f"logs/{span_id}.log", self._masker.mask
         (self._folder / "logs").mkdir(exist_ok=True)
+        title = f"{title} ({self.subject})" if kind == "gate" else title
         span = Span(span_id, kind, mask(title), time.time(), log=log, command=mask(command))
         journal.record(self._run_id, SpanBegan(span))
         return span_id, self._folder / log

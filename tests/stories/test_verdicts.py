@@ -122,6 +122,13 @@ def test_a_change_cannot_edit_the_rules_that_judge_it(project):
     assert [warning["rule"] for warning in run["warnings"]] == ["policy_changed"]
 
 
+def test_an_env_files_value_is_masked_in_every_view_of_the_diff(project):
+    files = {".gitignore": ".env.test\n", ".env.test": "DB_WORD=plum-orchard\n", "app.txt": "plum-orchard" + "\n" * 9}
+    shop = project(files=files, config={"gates": {"tests": {"env_file": ".env.test"}}}, generate="echo new >> app.txt")
+    wide = shop.cli("diff", shop.run()["id"], "-U20").stdout
+    assert "[masked]" in wide and "plum-orchard" not in wide
+
+
 def test_a_credential_is_masked_everywhere_and_needs_its_own_approval(project):
     key = "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"
     shop = project(generate=f"echo token={key} | tee app.txt", review=says(verdict="pass", risk="low", summary=key))

@@ -44,6 +44,15 @@ def test_a_range_is_measured_from_the_merge_base_under_the_bases_policy(project)
     assert "Do the topic" in run["task"]
 
 
+def test_resume_takes_up_a_mended_configuration(project):
+    shop = project(config={"gates": {"tests": {"run": "no-such-runner"}}})
+    write(shop.root, {"app.txt": "new\n"})
+    run = shop.json("verify")
+    assert run["reasons"] == ["environment"]
+    shop.configure(gates={"tests": {"run": "sh check.sh"}})
+    assert shop.json("resume", run["id"])["state"] == "AUTO_FINISHED"
+
+
 @pytest.fixture
 def job(tmp_path, monkeypatch):
     for name in ("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT"):
