@@ -1,5 +1,6 @@
 """Gathers what goes into a call's prompt, and checks what comes back against the same sources."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from runner.model.events import CallOrder
 from runner.model.run import Run
 from runner.model.verdict import TASK_SOURCE, Reply
 from runner.policy import budget, claims
+
+_DROPPED = "(This was reported as a conflict, but its quotes are not in their sources.)"
 
 
 def prompt_for(site: Site, run: Run, order: CallOrder, agent: Agent) -> Prompt:
@@ -62,7 +65,7 @@ def checked(site: Site, run: Run, reply: Reply, cwd: Path) -> Reply:
     def source(given: str) -> tuple[str, str] | None:
         if given.strip().lower() == TASK_SOURCE:
             return TASK_SOURCE, "\n".join([run.brief.task, *run.brief.done_when])
-        given = given.removeprefix("./")
+        given = re.sub(r"^\./|(:|#L)\d+(-L?\d+)?$", "", given.strip())
         # Only the base counts: a writer could plant any quote in its own files.
         found = (given, site.sources.specs[given]) if given in site.sources.specs else find(given, base)
         return found and (found[0], site.masker.mask(site.sources.specs.get(found[0], found[1])))
@@ -75,8 +78,11 @@ def checked(site: Site, run: Run, reply: Reply, cwd: Path) -> Reply:
         return site.masker.mask(value.encode(errors="replace").decode()) if isinstance(value, str) else value
 
     reply = msgspec.convert(mask(msgspec.to_builtins(reply)), Reply)
+    conflict = reply.conflict and claims.checked_conflict(reply.conflict, source)
+    dropped = f"{reply.conflict.question} {_DROPPED}" if reply.conflict and not conflict else ""
     return replace(
         reply,
-        conflict=reply.conflict and claims.checked_conflict(reply.conflict, source),
+        summary=f"{reply.summary} {dropped}".strip(),
+        conflict=conflict,
         review=reply.review and claims.checked_citations(reply.review, lambda path: find(path, site.tree(run), base)),
     )

@@ -4,12 +4,12 @@ import shlex
 
 from runner.engine import patches
 from runner.engine.site import Site
-from runner.model.change import FileChange, RuleWarning
+from runner.model.change import RuleWarning
 from runner.model.events import Snapshotted
 from runner.model.risk import Axis, Risk
 from runner.model.run import Run
-from runner.model.verdict import TASK_SOURCE, GateStatus
-from runner.policy import rules, steps
+from runner.model.verdict import GateStatus
+from runner.policy import rules, rulings, steps
 
 
 def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
@@ -26,7 +26,8 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
     patches.save(site, None, tree, files)
 
     failures = _gate_failures(site, run)
-    ruled, undone = _ruled_edits(site, run, call, tree, files, failures)
+    blobs = {file.path: file.new_blob for file in files}
+    ruled = _ruled_edits(site, run, tree, blobs, failures)
     config = site.config
     agents = [shlex.join(config.agent(name).command) for name in run.plan.agents]
     context = rules.Context(
@@ -35,15 +36,11 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
         commands=[*(gate.run for gate in config.gates.values()), *config.workspace.setup, *filter(None, agents)],
         read_base=lambda path: site.text(vault.base_tree, path),
         gate_failures=failures,
-        ruled=[path for path in ruled if path not in undone],
+        ruled=[path for path, blob in ruled.items() if blobs.get(path) == blob],
     )
     warnings = rules.check(changed, context)
     warnings += [RuleWarning("not_carried", Risk.HIGH, Axis.CORRECTNESS, path, why) for path, why in problems]
-    warnings += [
-        RuleWarning("policy_changed", Risk.HIGH, Axis.CORRECTNESS, path, "Changed again after a ruling corrected it.")
-        for path in undone
-        if path in _losing_sources(run)
-    ]
+    warnings += _against_ruling(site, run, tree, set(blobs))
     return Snapshotted(call, tree, files, warnings, ruled)
 
 
@@ -54,23 +51,26 @@ def _gate_failures(site: Site, run: Run) -> list[str]:
     return [f"{commands.get(gate.name, '')}\n{gate.excerpt}" for gate in failed]
 
 
-def _losing_sources(run: Run) -> list[str]:
-    sides = [side for r in run.rulings for index, side in enumerate(r.conflict.sides) if index != r.winner]
-    return [side.source for side in sides if side.source != TASK_SOURCE]
-
-
-def _ruled_edits(
-    site: Site, run: Run, call: int | None, tree: str, files: list[FileChange], failures: list[str]
-) -> tuple[dict[str, str], list[str]]:
-    """The edits that rulings asked for, by content, and those of them that a later fix has altered."""
-    if not run.rulings or call is None:
-        return {}, []
-    blobs = {file.path: file.new_blob for file in files}
-    ruled = dict(run.attempts[-1].ruled)
-    losing = _losing_sources(run)
-    if run.calls[call].attempt == run.rulings[-1].attempt:
-        step = site.vault.changes(run.attempts[run.rulings[-1].attempt].tree, tree)
+def _ruled_edits(site: Site, run: Run, tree: str, blobs: dict[str, str], failures: list[str]) -> dict[str, str]:
+    """The edits that rulings asked for, by content, so that a second edit of the same file is not excused."""
+    if not run.rulings:
+        return {}
+    ruled, latest = dict(run.attempts[-1].ruled), run.rulings[-1]
+    losing = [path for ruling in run.rulings for path in rulings.losing_files(ruling)]
+    if rulings.its_fix(run, latest) is None:  # so this is it
+        step = site.vault.changes(run.attempts[latest.attempt].tree, tree)
         edited = {file.path for file in step} & blobs.keys()
         ruled |= {path: blobs[path] for path in rules.ruled_paths(step, losing, failures) if path in edited}
-    ruled = {path: blobs[path] for path in losing if path in blobs} | ruled
-    return ruled, [path for path, blob in ruled.items() if blobs.get(path) != blob]
+    return {path: blobs[path] for path in losing if path in blobs} | ruled
+
+
+def _against_ruling(site: Site, run: Run, tree: str, changed: set[str]) -> list[RuleWarning]:
+    """Only the latest ruling is held to, since it may reverse an earlier one."""
+    if not run.rulings:
+        return []
+    ruling = run.rulings[-1]
+    warnings = list(rulings.uncorrected(ruling, changed))
+    if fix := rulings.its_fix(run, ruling):
+        step = site.vault.changed_files(run.attempts[ruling.attempt].tree, fix.tree)
+        warnings += rulings.undone(step, lambda path: site.text(tree, path))
+    return warnings

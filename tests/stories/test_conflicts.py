@@ -25,7 +25,26 @@ def test_a_later_fix_cannot_touch_what_the_ruling_corrected(project, undo):
     shop = project(config=SPECS, generate=says(conflict=CONFLICT), fix=[CORRECTS, undo], review=[vote("major"), vote()])
     run = shop.json("pick", shop.run()["id"], "task")
     assert run["reasons"] == ["high_risk"]
-    assert {(w["rule"], w["path"]) for w in run["warnings"]} == {("policy_changed", "docs/contract.md")}
+    assert {(w["rule"], w["path"]) for w in run["warnings"] if w["level"] == "HIGH"} == {
+        ("policy_changed", "docs/contract.md")
+    }
+
+
+@pytest.mark.parametrize(
+    ("later", "reasons"), [("printf 'old\\nmore\\n' > app.txt", ["high_risk"]), ("echo more >> app.txt", [])]
+)
+def test_a_later_fix_cannot_restore_the_overruled_behaviour(project, later, reasons):
+    shop = project(
+        config=SPECS, generate=says(conflict=CONFLICT), fix=[CORRECTS, later], review=[vote("major"), vote()]
+    )
+    assert shop.json("pick", shop.run()["id"], "task")["reasons"] == reasons
+
+
+def test_an_overruled_source_that_still_stands_is_noted(project):
+    cited = {**CONFLICT, "sides": [CONFLICT["sides"][0], {"source": "./docs/contract.md:3", "quote": "Never say new"}]}
+    shop = project(generate=says(conflict=cited), fix="echo new > app.txt")
+    run = shop.json("pick", shop.run()["id"], "task")
+    assert (run["state"], run["risk"], run["warnings"][0]["rule"]) == ("AUTO_FINISHED", "MEDIUM", "ruling")
 
 
 def test_the_winning_source_may_not_be_rewritten(project):
