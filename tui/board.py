@@ -151,6 +151,10 @@ class Board(Screen[None]):
         await self.action_tab("logs")
         self.detail.reveal_log(span_id)
 
+    async def action_reveal(self, path: str, line: int | None, old_line: int | None) -> None:
+        await self.action_tab("diff")
+        self.detail.reveal_line(path, line, old_line)
+
     def action_pane(self) -> None:
         if self.focused is self.list:
             self.detail.take_focus()

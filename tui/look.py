@@ -92,6 +92,12 @@ def on_click(action: str) -> Style:
     return Style(meta={"@click": action})
 
 
+def cited(path: str | None, number: int | None, old_number: int | None = None) -> Text:
+    """A place in the change, which a click opens in the diff."""
+    click = on_click(f"screen.reveal({path!r}, {number}, {old_number})") if path else ""
+    return text(wording.place(path, number or old_number), style=click)
+
+
 def key_hint(key: str, label: str, action: str = "") -> Text:
     return line((key, f"bold {INFO}"), " ", label, style=on_click(action) if action else "")
 

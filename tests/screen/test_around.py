@@ -69,6 +69,15 @@ async def test_the_mouse_opens_runs_tabs_and_decisions(recorded):
         await person.waits_for(lambda: runs.get("6a7e").state == "REJECTED")
 
 
+async def test_a_click_on_a_warning_opens_its_line_whatever_the_name(tmp_path):
+    name = "auth/it's (a).[b].py"
+    repo = make_shop(tmp_path, generate=f'seq 300 > a.txt; mkdir auth; echo "roles = [1]" > "{name}"')
+    rested(begin(repo))
+    async with screen(repo) as person:
+        await person.clicks(f"{name}:1")
+        await person.sees("roles = [1]")
+
+
 async def test_text_on_a_card_is_selected_with_the_mouse(recorded):
     async with screen(recorded, "d00e") as person:
         branch = "aivp/cap-the-discount"

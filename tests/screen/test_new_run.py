@@ -8,7 +8,7 @@ from textual.events import Paste
 from runner.api import runs, start
 from runner.model.errors import AivpError
 from tests.screen.person import screen
-from tests.screen.shop import make_shop
+from tests.screen.shop import HANGING, RISKY, begin, make_shop, rested
 from tests.support.repos import make_repo, write
 
 
@@ -65,24 +65,29 @@ async def test_the_task_outlives_backing_out_and_every_error(tmp_path, monkeypat
         await person.sees("My long task", "The disk [b is full.")
 
 
-async def test_a_git_that_does_not_answer_holds_nothing_up(recorded, tmp_path, monkeypatch):
-    gate = tmp_path / "gate"
-    gate.touch()
-    write(
-        tmp_path, {"bin/git": f'#!/bin/sh\nwhile [ -e {gate} ]; do sleep 0.1; done\nexec {shutil.which("git")} "$@"\n'}
-    )
+async def test_a_git_that_does_not_answer_holds_nothing_up(tmp_path, monkeypatch):
+    repo = make_shop(tmp_path, generate=[RISKY, HANGING])
+    risky, hanging = rested(begin(repo)).id, begin(repo)
+    held = tmp_path / "held"
+    slow_git = f'#!/bin/sh\nwhile [ -e {held} ]; do sleep 0.1; done\nexec {shutil.which("git")} "$@"\n'
+    write(tmp_path, {"held": "", "bin/git": slow_git})
     (tmp_path / "bin/git").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
-    try:
-        async with screen(recorded) as person:
+    async with screen(repo) as person:
+        try:
             await person.type("n", ["Slow"], "ctrl+s")
             await person.sees("Reading the repository")
-            await person.press("escape", "j", "a", "y")
+            await person.press("escape", "j")
+            await person.sees("writer: generate")
+            await person.press("X", "y")
+            await person.waits_for(lambda: runs.get(hanging, recover=False).state == "CANCELLED")
+            await person.press("g", "a", "y")
             await person.sees("Approving…")
-            await person.press("g", "j")
-            await person.sees("LARGE DELETION")
-    finally:
-        gate.unlink()
+            await person.press("G")
+            assert person.open_run == hanging
+        finally:
+            held.unlink()
+        await person.waits_for(lambda: runs.get(risky).state == "APPROVED")
 
 
 async def test_a_repository_without_configuration_is_offered_one(tmp_path):

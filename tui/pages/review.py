@@ -5,8 +5,7 @@ from rich.text import Text
 
 from runner.model.run import Attempt, Role, Run
 from runner.model.verdict import Finding
-from runner.model.words import place
-from tui.look import BAD, GOOD, INFO, MUTED, WARN, clip, level, line, text
+from tui.look import BAD, GOOD, INFO, MUTED, WARN, cited, clip, level, line, text
 from tui.pages.layout import Block, first, marked, page, section, stack
 from tui.pages.risk import risk_axes
 
@@ -68,7 +67,9 @@ def _seat(run: Run, attempt: Attempt, number: int, brief: bool = False) -> Block
 
 
 def _finding(run: Run, attempt: Attempt, finding: Finding, brief: bool) -> Block:
-    title = text((finding.severity, SEVERITIES[finding.severity]), "  ", (place(finding.file, finding.line), INFO))
+    title = text(
+        (finding.severity, SEVERITIES[finding.severity]), "  ", text(cited(finding.file, finding.line), style=INFO)
+    )
     if finding.miscited:
         title.append("  miscited: no such file or line", WARN)
     message = text(clip(finding.message, 3, 300) if brief else clip(finding.message, 30))

@@ -7,8 +7,7 @@ from rich.text import Text
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk, Signal
 from runner.model.run import Role, Run
-from runner.model.words import place
-from tui.look import BAD, MUTED, RISK_STYLES, WARN, clip, level, line, meter, text
+from tui.look import BAD, MUTED, RISK_STYLES, WARN, cited, clip, level, line, meter, text
 from tui.pages.layout import Block, Fitted, boxed, first, grid, marked, stack
 
 
@@ -50,7 +49,13 @@ def deletion_banner(warnings: Sequence[RuleWarning]) -> Block:
     for warning in deletions:
         unsaid = [name for name in warning.names if name not in warning.message]
         gone = text(("Also gone: " if len(unsaid) < len(warning.names) else "Gone: ", MUTED), ", ".join(unsaid))
-        blocks.append(stack(text((warning.path, "bold")), text(warning.message), gone if unsaid else None))
+        blocks.append(
+            stack(
+                text(cited(warning.path, warning.line, warning.old_line), style="bold"),
+                text(warning.message),
+                gone if unsaid else None,
+            )
+        )
     body = stack(*blocks, rest)
     return body and boxed(body, f"bold {BAD}", line((" ▲ LARGE DELETION ", f"bold reverse {BAD}")))
 
@@ -64,6 +69,6 @@ def warning_list(warnings: Sequence[RuleWarning], limit: int = 8) -> Block:
 
 def _warning(warning: RuleWarning) -> Block:
     style = RISK_STYLES[warning.level]
-    where = place(warning.path, warning.line or warning.old_line)
-    words = text((warning.rule, style), "  ", (where, "bold"), "\n", clip(warning.message, 4, 500))
+    where = cited(warning.path, warning.line, warning.old_line)
+    words = text((warning.rule, style), "  ", text(where, style="bold"), "\n", clip(warning.message, 4, 500))
     return marked("▲" if warning.level is Risk.HIGH else "△", style, words)

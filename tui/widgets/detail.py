@@ -98,6 +98,9 @@ class Detail(Widget):
         if self.run and (self.tab == "timeline" or (self.tab == "decision" and self.run.asks)):
             self.show(self.run)
 
+    def reveal_line(self, path: str, line: int | None, old_line: int | None) -> None:
+        cast("DiffPane", self._viewers["diff"]).reveal(path, line, old_line)
+
     def reveal_log(self, span_id: str) -> None:
         cast("LogPane", self._viewers["logs"]).reveal(span_id)
 
