@@ -34,6 +34,7 @@ def save_settings(path: Path, text: str) -> None:
             path.unlink(missing_ok=True)
             return
         real.parent.mkdir(parents=True, exist_ok=True)
+        # Settings may hold keys, so unlike the draft of `write_whole`, this one is private from the start.
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=real.parent, delete=False) as new:
             new.write(text or ("{}\n" if path.suffix == ".json" else ""))
         if real.exists():

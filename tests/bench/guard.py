@@ -13,12 +13,12 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 from runner.config.schema import GuardConfig
 from runner.guard.server import GuardServer
+from tests.bench.rows import row, scratch_home
 from tests.guard.labelled import FOLDER, labelled
 from tests.support.repos import make_repo
 
@@ -56,18 +56,16 @@ async def main(folder):
         env = {"PATH": os.environ["PATH"], "HOME": str(folder / "home"), **guard.env}
         ms = await asyncio.to_thread(medians, hooks, repo, env)
     for peer in PEERS:
-        print(f"{peer.split()[0]:34} " + (f"{ms[peer]:6.1f} ms" if peer in ms else "is not on PATH"))
+        row(f"One decision by {peer.split()[0]}", f"{ms[peer]:.0f} ms" if peer in ms else "not on PATH")
+    fastest = min((ms[peer] for peer in peers), default=None)
     for work, target in ((INSIDE, 2), (ALONE, 1)):
-        row = f"{'One guard decision, ' + work:34} {ms[work]:6.1f} ms"
-        if peers:
-            fastest = min(ms[peer] for peer in peers)
-            ratio = fastest / ms[work]
-            row += (
-                f"   peer {fastest:.1f} ms   {ratio:.2f}×   target {target}×: {'met' if ratio >= target else 'NOT met'}"
-            )
-        print(row)
+        figures, met = f"{ms[work]:.0f} ms", None
+        if fastest:
+            figures += f", fastest peer {fastest:.0f} ms: {fastest / ms[work]:.2f}×"
+            met = fastest / ms[work] >= target
+        row(f"One guard decision, {work}", figures, f"≥ {target}×", met)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(Path(scratch)))
+    with scratch_home() as home:
+        asyncio.run(main(home))

@@ -1,5 +1,6 @@
 """Whatever the text, the guard answers. None of it is run."""
 
+import os
 import random
 
 import pytest
@@ -10,6 +11,7 @@ from runner.guard.project import Project
 from runner.guard.tables import KINDS
 from tests.guard.labelled import FOLDER, labelled
 
+THOROUGH = os.environ.get("AIVP_THOROUGH") == "1"
 PIECES = [
     *"\"'`\\$(){}[]<>|&;#!*?~=-/ \t\n\r\0é日\udc80\ufffc\ufff9",
     *["$(", "${", "$((", "<<", "<<-E\n", "\nE\n", "<<<", "<(", "&&", "2>&1", "$'\\", "--", "-c", "{a,b}", "''", "$@"],
@@ -42,7 +44,7 @@ def mutated(chance):
 
 def test_mangled_commands_never_crash_it(tier):
     chance = random.Random(5)
-    for _ in range(3000):
+    for _ in range(100_000 if THOROUGH else 3000):
         command = mutated(chance)
         assert tier(command, block=["shop* go"]) in TIERS, command
 
