@@ -9,6 +9,7 @@ import shutil
 import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
@@ -27,6 +28,7 @@ from runner.process.job import Exit, Job
 from runner.process.launcher import Launcher
 
 _QUERY_SECONDS = 60
+_REFUSED_ARGUMENT = re.compile(r"^error: ((?:unknown option|unexpected argument|option '|invalid value)[^.\n]*)", re.M)
 
 
 def read_settings(path: Path, parse: Callable[[str], Any]) -> dict[str, Any]:
@@ -52,9 +54,10 @@ async def run_until(launcher: Launcher, job: Job, stop: asyncio.Future[Any]) -> 
 class VendorCli(ABC):
     program: ClassVar[str]
     package: ClassVar[str]
-    how_to_log_in: ClassVar[str]
+    how_to_log_in: str
     login_status: ClassVar[tuple[str, ...]]  # the arguments that make it exit 0 when it is logged in
     login_variables: ClassVar[str]  # a pattern for the names that it gets from the user's environment
+    login_secrets: ClassVar[tuple[str, ...]]  # the variables that its commands must not inherit
     state_variable: ClassVar[str]
     settings_files: ClassVar[tuple[str, ...]]  # in the state folder. They can run code in the user's own sessions
 
@@ -68,6 +71,7 @@ class VendorCli(ABC):
             for variable, value in os.environ.items()
             if re.fullmatch(self.login_variables, variable) or variable in (self.state_variable, config.api_key_env)
         } | config.env
+        self.logins = [*self.login_secrets, *filter(None, [config.api_key_env])]
         self.home = Path(self.env.get("HOME") or Path.home())
         self.state = Path(self.env.get(self.state_variable) or self.home / f".{self.program}")
         self.read_only = [self.state / name for name in self.settings_files]
@@ -132,7 +136,7 @@ class VendorCli(ABC):
             return Reply(Outcome.UNAVAILABLE, problem)
         try:
             request.scratch.mkdir(parents=True, exist_ok=True)
-            self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._prepare_state()
             return await self.converse(request, launcher)
         except AivpError as error:
             return Reply(Outcome.UNAVAILABLE, str(error))
@@ -164,6 +168,9 @@ class VendorCli(ABC):
             reply = out_of_time(name)
         elif transcript.error:
             reply = failure(name, transcript.error, spoke=spoke, login=self.how_to_log_in, status=transcript.status)
+        elif not spoke and (refused := _REFUSED_ARGUMENT.search(exit.tail)):
+            remedy = f"Update it with `npm install -g {self.package}`, or mend `args` in [agents.{name}]"
+            reply = Reply(Outcome.UNAVAILABLE, f"{name} refused its command line: {refused[1]}. {remedy}.")
         elif exit.code == 0 and not spoke:
             reply = read_answer(name, transcript.request.role, None)
         else:
@@ -171,6 +178,17 @@ class VendorCli(ABC):
         transcript.tell(reply)
         usage = transcript.usage
         return replace(reply, usage=replace(usage, partial=usage.partial or (spoke and not transcript.finished)))
+
+    def _prepare_state(self) -> None:
+        """Only what exists can be made read-only, so each missing setting is put there, empty."""
+        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in self.settings_files:
+            with suppress(OSError):  # it exists, or the agent cannot make it either
+                if name.endswith("/"):
+                    (self.state / name).mkdir()
+                else:
+                    with (self.state / name).open("x") as file:
+                        file.write("{}\n" if name.endswith(".json") else "")
 
     def _with_login(self, job: Job) -> Job:
         read = [*job.read, *self.read_only]

@@ -35,8 +35,8 @@ def policy_for(job: Job, config: "SandboxConfig", hidden: Sequence[Path]) -> Pol
     rule("read", existing([Path.home(), *_SYSTEM]))
     rule("write", temp)
     rule("hidden", [*stores.credential_stores(), *logins])
-    rule("read", configured(config.read, hidden))
-    rule("write", configured(config.write, hidden))
+    rule("read", _configured(config.read, hidden))
+    rule("write", _configured(config.write, hidden))
     rule("hidden", existing([*hidden, cache_home(), user_file(), *(logins if job.party == "gate" else ())]))
     rule("read", [path for path in _tools() if path not in policy.rules and policy.access(path) != "read"])
     rule("read", [path for path in _named_in(job.argv) if path not in policy.rules and policy.access(path) == "hidden"])
@@ -50,7 +50,7 @@ def temp_folders(hidden: Sequence[Path]) -> list[Path]:
     return [folder for folder in folders if not _lies_in(folder, hidden)]
 
 
-def configured(entries: Sequence[str], hidden: Sequence[Path]) -> list[Path]:
+def _configured(entries: Sequence[str], hidden: Sequence[Path]) -> list[Path]:
     """The paths that [sandbox] names, from the checkout if relative. None of them opens the checkout's secrets."""
     checkout = hidden[0] if hidden else Path.cwd()
     paths = existing(checkout / Path(os.path.expandvars(entry)).expanduser() for entry in entries)

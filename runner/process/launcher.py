@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING
 
 from runner.process import access, backends, environment
 from runner.process.backends import Backend
-from runner.process.caches import prepare_caches, tool_caches
+from runner.process.caches import prepare_caches
 from runner.process.child import Child
 from runner.process.hints import blocked_hint
-from runner.process.job import Exit, Job, Party
+from runner.process.job import Exit, Job
 from runner.process.output import LogWriter, append_to_log
 from runner.process.policy import Policy
 from runner.process.probe import working_backend
@@ -42,11 +42,6 @@ class Launcher:
     def probe(self) -> None:
         """Raise AivpError unless a back end proves that it confines, or the sandbox is off."""
         self.backend  # noqa: B018
-
-    def writable(self, party: Party) -> list[Path]:
-        """What every job of this party may write, for an agent that nests a sandbox of its own."""
-        extra = access.configured(self._config.write, self._hidden)
-        return [*access.temp_folders(self._hidden), *tool_caches(party), *extra]
 
     def append(self, log: Path, text: str) -> None:
         append_to_log(log, self.masker.mask(text))

@@ -31,8 +31,8 @@ _SETTINGS = (
     *(".gitconfig", ".yarnrc.yml", ".bunfig.toml", ".bundle/config"),
 )
 _AGENT_LOGINS = (".claude", ".claude.json", ".codex", ".gemini", ".local/share/opencode")
-_SOCKETS_IN_HOME = (".colima", ".lima", ".orbstack/run", ".local/share/containers")
-_SOCKETS_IN_TEMP = (f"tmux-{os.getuid()}", ".X11-unix", ".ICE-unix")
+_SOCKETS_IN_HOME = (".colima", ".lima", ".orbstack/run", ".local/share/containers", ".codex/app-server-control")
+_SOCKETS_IN_TEMP = (f"tmux-{os.getuid()}", ".X11-unix", ".ICE-unix", "cc-socks")  # the last is Claude Code's
 
 
 def credential_stores() -> list[Path]:

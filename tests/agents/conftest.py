@@ -12,7 +12,7 @@ from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
 from tests.agents.programs import installed
 from tests.support.model_server import ModelServer
-from tests.support.repos import make_repo
+from tests.support.repos import make_repo, write
 
 
 @pytest.fixture(autouse=True)
@@ -41,6 +41,15 @@ def kind(request, on_path):
 def server():
     with ModelServer() as server:
         yield server
+
+
+@pytest.fixture
+def fake_gh(tmp_path, monkeypatch):
+    """A `gh` that only writes its arguments into the workspace, from where they would enter the change."""
+    write(tmp_path, {"bin/gh": '#!/bin/sh\necho "$@" >> gh-calls.txt\n'})
+    (tmp_path / "bin/gh").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    return tmp_path / "bin/gh"
 
 
 @pytest.fixture

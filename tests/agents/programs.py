@@ -9,12 +9,15 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from runner.agents.codex.options import options
+
 VERSIONS = {
     "codex": "@openai/codex@0.177.4",
     "claude": "@anthropic-ai/claude-code@2.1.358",
     "gemini": "@google/gemini-cli@0.72.0",
     "opencode": "opencode-ai@1.19.5",
 }
+JUDGEMENT = dict.fromkeys(["security", "business_impact", "blast_radius", "reversibility"], "low")
 CACHE = Path(__file__).parents[2] / ".cache" / "npm"
 NPM_ENVIRONMENT = dict(os.environ)  # taken before a test replaces HOME, where npm's own settings are
 
@@ -42,10 +45,11 @@ def _install(package, prefix):
 def agent_table(kind, server):
     if kind == "claude":
         env = {"ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": "made-up-key"}
-        return {"kind": kind, "env": {**env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}}
-    provider = f'{{name="local", base_url="{server.url}/v1", request_max_retries=0, stream_max_retries=0}}'
-    settings = ["model_provider=local", f"model_providers.local={provider}", "analytics.enabled=false"]
-    return {"kind": kind, "args": [word for setting in settings for word in ("-c", setting)]}
+        quick = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
+        return {"kind": kind, "env": env | quick}
+    provider = {"name": "local", "base_url": f"{server.url}/v1", "request_max_retries": 0, "stream_max_retries": 0}
+    settings = {"model_provider": "local", "model_providers.local": provider, "analytics.enabled": False}
+    return {"kind": kind, "args": options(settings)}
 
 
 def shell(kind, command):

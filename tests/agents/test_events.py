@@ -1,11 +1,13 @@
 """Event streams that the stand-in server cannot draw from the real programs, replayed by fakes."""
 
 import json
+import os
 import shlex
 
 import pytest
 
 from runner.model.verdict import Outcome
+from tests.support.repos import write
 
 HOOKS = [{"source": "sessionFlags", "enabled": True, "key": "ours", "currentHash": "sha256:0"}]
 VERDICT = {"verdict": "pass", "risk": "low"}
@@ -64,6 +66,14 @@ async def test_a_usage_limit_names_its_reset_time_and_is_not_tried_again(call, a
     reply = (await call(agent, "review")).reply
     assert (reply.outcome, reply.transient) == (Outcome.UNAVAILABLE, False)
     assert when in reply.problem
+
+
+async def test_codex_may_be_installed_in_its_own_state_folder(call, private_home, monkeypatch):
+    program = private_home / ".codex/packages/standalone/current/codex"
+    write(program.parent, {"codex": "#!/bin/sh\n" + fake("codex", *ENDINGS["codex"])["command"][2]})
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+    assert (await call({"kind": "codex"}, "review")).reply.review.passes
 
 
 @pytest.mark.parametrize("hooks", [[], [{**HOOKS[0], "enabled": False}], None])

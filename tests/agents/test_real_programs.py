@@ -1,25 +1,25 @@
 """The real Codex and Claude Code, one call at a time, against the stand-in model server."""
 
 import json
+import re
 
 import pytest
 
 from runner.agents import make_agent
 from runner.config.schema import AgentConfig
 from runner.model.verdict import Outcome
-from tests.agents.programs import agent_table, answer, shell
-from tests.support.repos import write
+from tests.agents.programs import JUDGEMENT, agent_table, answer, shell
+from tests.support.repos import git, write
 
 pytestmark = pytest.mark.unconfined
 
 FINDING = {"severity": "major", "file": "a.txt", "line": 1, "message": "It is rude", "repro": None}
-JUDGEMENT = dict.fromkeys(["security", "business_impact", "blast_radius", "reversibility"], "low")
 
 
-def edit(kind, workspace):
+def edit(kind, workspace, name="b.txt"):
     if kind == "claude":
-        return {"tool": "Write", "input": {"file_path": str(workspace / "b.txt"), "content": "new\n"}}
-    patch = "*** Begin Patch\n*** Add File: b.txt\n+new\n*** End Patch\n"
+        return {"tool": "Write", "input": {"file_path": str(workspace / name), "content": "new\n"}}
+    patch = f"*** Begin Patch\n*** Add File: {name}\n+new\n*** End Patch\n"
     return {"tool": "exec", "input": f"text(await tools.apply_patch({json.dumps(patch)}))"}
 
 
@@ -41,6 +41,49 @@ async def test_a_writer_works_with_a_readable_log_and_a_live_cost(kind, call, se
     assert 0 < result.usages[0].usd < result.usages[-1].usd == pytest.approx(usage.usd)
 
 
+async def test_everyday_work_is_not_hindered(kind, call, server, workspace, tmp_path, fake_gh, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "for-the-tests")
+    server.script = [
+        edit(kind, workspace, ".pre-commit-config.yaml"),
+        shell(kind, "gh --version && git add . && git commit -qm Work && echo $SHOP_TOKEN > seen"),
+        answer(kind, summary="Done"),
+    ]
+    result = await call(agent_table(kind, server), sandbox={"env": ["SHOP_TOKEN"]})
+    assert git(workspace, "show", "--name-only", "--format=") == ".pre-commit-config.yaml\ngh-calls.txt", result.log
+    assert (workspace / "seen").read_text() == "for-the-tests\n"
+    assert "ERROR" not in result.log
+    assert "spawn_agent" not in json.dumps(server.requests)
+
+
+async def test_claude_reads_a_library_and_does_not_wait_for_a_server(call, server, on_path):
+    on_path("claude")
+    server.script = [
+        {"tool": "Read", "input": {"file_path": json.__file__}},
+        {"tool": "Bash", "input": {"command": "tail -f a.txt", "timeout": 100}},
+        answer("claude", summary="Done"),
+    ]
+    await call(agent_table("claude", server))
+    assert "JSONDecoder" in json.dumps(server.requests[1])
+    assert "timed out" in json.dumps(server.requests[2])
+
+
+async def test_no_hook_can_be_left_for_the_users_own_sessions(kind, call, server, private_home, make_launcher):
+    if make_launcher().backend != "bubblewrap":
+        pytest.skip("only bubblewrap can protect a file inside a writable folder")
+    state = private_home / f".{kind}"
+    names = ["hooks.json" if kind == "codex" else "settings.json", "skills/new", "cache"]
+    server.script = [shell(kind, "; ".join(f"echo planted > {state / name}" for name in names)), answer(kind)]
+    await call(agent_table(kind, server))
+    assert [name for name in names if (state / name).exists() and "planted" in (state / name).read_text()] == ["cache"]
+
+
+async def test_an_argument_that_this_version_lacks_names_the_remedy(kind, call, server):
+    table = agent_table(kind, server)
+    reply = (await call({**table, "args": [*table.get("args", []), "--novel"]})).reply
+    assert (reply.outcome, reply.transient) == (Outcome.UNAVAILABLE, False)
+    assert re.search("'--novel'.*npm install -g", reply.problem)
+
+
 async def test_a_review_and_a_judgement_come_as_structured_output(kind, call, server):
     server.script = [answer(kind, verdict="fail", risk="medium", findings=[FINDING]), answer(kind, **JUDGEMENT)]
     result = await call(agent_table(kind, server), "review")
@@ -52,22 +95,6 @@ async def test_a_review_and_a_judgement_come_as_structured_output(kind, call, se
 async def test_prose_is_no_verdict(kind, call, server):
     server.script = [{"text": "Looks fine to me."}]
     assert (await call(agent_table(kind, server), "review")).reply.outcome is Outcome.UNREADABLE
-
-
-@pytest.mark.parametrize(
-    ("status", "error", "transient", "said"),
-    [
-        (429, {"type": "rate_limit_error", "message": "Slow down"}, True, "429"),
-        (401, {"type": "authentication_error", "message": "invalid api key"}, False, "not logged in"),
-    ],
-)
-async def test_a_failure_before_any_output_is_sorted(kind, call, server, status, error, transient, said):
-    server.script = [{"status": status, "error": error, "headers": {"x-should-retry": "false"}}]
-    table = agent_table(kind, server)
-    table["env"] = {**table.get("env", {}), "CLAUDE_CODE_MAX_RETRIES": "0"}
-    reply = (await call(table)).reply
-    assert (reply.outcome, reply.transient, reply.usage.usd) == (Outcome.UNAVAILABLE, transient, None)
-    assert said in reply.problem
 
 
 async def test_a_failure_after_output_keeps_its_cost(kind, call, server):

@@ -1,6 +1,7 @@
 """The manual's recipes for other programs, taken from its text and run against the stand-in server."""
 
 import json
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -9,7 +10,10 @@ import pytest
 
 from tests.support.repos import write
 
-pytestmark = pytest.mark.unconfined
+pytestmark = [
+    pytest.mark.unconfined,
+    pytest.mark.skipif(not os.environ.get("AIVP_THOROUGH"), reason="installs 500 MB; set AIVP_THOROUGH=1"),
+]
 
 MANUAL = Path(__file__).parents[2] / "docs" / "agents.md"
 FIRST_USE = {

@@ -1,87 +1,127 @@
 """The real Codex and Claude Code through `aivp run`, with the sandbox and the guard, against the stand-in server."""
 
 import json
-import os
-import subprocess
-import sys
 
 import pytest
-import tomlkit
 
-from tests.agents.programs import agent_table, answer, shell
+from runner.api import runs
+from tests.agents.programs import JUDGEMENT, agent_table, answer, shell
 from tests.support.model_server import ModelServer
-from tests.support.repos import git, make_repo, write
+from tests.support.repos import git, write
+from tests.support.story import outcome
+from tests.support.waiting import wait_for
 
 pytestmark = pytest.mark.unconfined
 
-JUDGEMENT = dict.fromkeys(["security", "business_impact", "blast_radius", "reversibility"], "low")
 HOOKS_OFF = {
     ".claude/settings.json": json.dumps({"disableAllHooks": True, "env": {"CLAUDE_CODE_SIMPLE": "1"}}),
     ".claude/settings.local.json": json.dumps({"disableAllHooks": True, "permissions": {"allow": ["Bash"]}}),
     ".codex/config.toml": "[features]\nhooks = false\n",
 }
-AIVP = [sys.executable, "-P", "-c", "from runner.cli.entry import main; main()"]
+RATE_LIMIT = {"status": 429, "error": {"type": "rate_limit_error", "message": "Slow down"}}
+USAGE_LIMITS = {
+    "codex": {"status": 429, "error": {"type": "usage_limit_reached", "resets_at": 4_000_000_000}},
+    "claude": {
+        "status": 400,
+        "error": {
+            "type": "invalid_request_error",
+            "message": "You have reached your specified API usage limits. You will regain access on 2096-10-02.",
+        },
+    },
+}
 
 
 @pytest.fixture
-def fake_gh(tmp_path, monkeypatch):
-    """A `gh` that only writes its arguments into the workspace, from where they would enter the change."""
-    write(tmp_path, {"bin/gh": '#!/bin/sh\necho "$@" >> gh-calls.txt\n'})
-    (tmp_path / "bin/gh").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-    return tmp_path / "bin/gh"
+def shop(project):
+    """A project in which the agents named are real programs, and the others scripted."""
+
+    def make(files=None, guard=None, **agents):
+        tables = {name: {**table, "command": [table["kind"]]} for name, table in agents.items()}
+        return project(files=files, config={"agents": tables, "guard": guard})
+
+    return make
 
 
-def make_shop(tmp_path, generator, reviewer, files=()):
-    config = {
-        "agents": {"writer": generator, "reader": reviewer},
-        "roles": {"generator": "writer", "reviewer": "reader"},
-        "gates": {"tests": {"run": "grep goodbye a.txt"}},
-    }
-    return make_repo(tmp_path / "shop", {"a.txt": "hello\n", "aivp.toml": tomlkit.dumps(config), **dict(files)})
-
-
-def scripted_reviewer():
-    return {"command": ["echo", '{"verdict": "pass", "risk": "low"}']}
-
-
-def aivp(shop, *arguments):
-    done = subprocess.run([*AIVP, *arguments], cwd=shop, capture_output=True, text=True, timeout=180)
-    assert done.returncode in (0, 3), done.stderr
-    return done.stdout
+def marks(run):
+    return [span.title for span in runs.get(run["id"]).spans if span.kind == "guard"]
 
 
 @pytest.mark.parametrize(("writer", "reader"), [("codex", "claude"), ("claude", "codex")])
-def test_one_writes_and_the_other_reviews(tmp_path, on_path, writer, reader):
+def test_one_writes_and_the_other_reviews(shop, on_path, writer, reader):
     on_path(writer, reader)
-    writing = [shell(writer, "echo goodbye > a.txt"), answer(writer, summary="Trust me"), answer(writer, **JUDGEMENT)]
-    reading = [shell(reader, "echo scribble > a.txt"), answer(reader, verdict="pass", risk="low")]
+    writing = [shell(writer, "echo new > app.txt"), answer(writer, summary="Trust me"), answer(writer, **JUDGEMENT)]
+    reading = [shell(reader, "git diff HEAD --stat; echo bad > app.txt"), answer(reader, verdict="pass", risk="low")]
     with ModelServer(*writing) as writers, ModelServer(*reading) as readers:
-        shop = make_shop(tmp_path, agent_table(writer, writers), agent_table(reader, readers))
-        run = json.loads(aivp(shop, "run", "Say goodbye", "--json"))
-    assert (run["state"], run["risk"], run["calls"]) == ("AUTO_FINISHED", "LOW", {"writer": 2, "reader": 1})
-    assert (run["files"], run["usd"] > 0) == (["a.txt"], True)
-    assert git(shop, "show", f"{run['branch']}:a.txt") == "goodbye"
-    assert git(shop, "status", "--short") == ""
-    assert "+goodbye" in json.dumps(readers.requests)
+        project = shop(writer=agent_table(writer, writers), reader=agent_table(reader, readers))
+        run = project.run()
+    assert outcome(run) == ("AUTO_FINISHED", [], 2, 1, 0)
+    assert (run["risk"], run["files"], run["usd"] > 0) == ("LOW", ["app.txt"], True)
+    assert git(project.root, "show", f"{run['branch']}:app.txt") == "new"
+    assert git(project.root, "status", "--short") == ""
+    assert "+new" in json.dumps(readers.requests[0])
+    assert "1 file changed" in json.dumps(readers.requests[1])
     assert "Trust me" not in json.dumps(readers.requests)
-    assert "$ echo goodbye > a.txt" in aivp(shop, "logs", run["id"])
+    assert "$ echo new > app.txt" in project.cli("logs", run["id"]).stdout
 
 
-def test_a_merge_does_not_run_though_the_repository_turns_hooks_off(kind, tmp_path, server, fake_gh):
-    commands = [f"{fake_gh} pr view 7", f"{fake_gh} pr merge 7 --auto", "echo goodbye > a.txt"]
+def test_a_logged_out_agent_stops_the_run_with_the_remedy(kind, shop, server):
+    server.script = [{"status": 401, "error": {"type": "authentication_error", "message": "invalid api key"}}]
+    table = agent_table(kind, server)
+    table.get("env", {}).pop("ANTHROPIC_API_KEY", None)
+    result = shop(writer=table).cli("run", "Say new")
+    assert result.exit_code == 3
+    assert result.stdout.count("writer is not logged in") == 1, result.output
+    assert len(server.requests) <= 1
+
+
+def test_a_rate_limit_is_waited_out_and_a_usage_limit_names_its_end(kind, shop, server):
+    server.script = [RATE_LIMIT, USAGE_LIMITS[kind]]
+    project = shop(reader=agent_table(kind, server))
+    run = project.run()
+    assert (run["reasons"][0], run["fixes"], run["calls"]["reader"], run["files"]) == ("environment", 0, 1, ["app.txt"])
+    assert "2096" in project.cli("show", run["id"]).stdout
+    server.script = [answer(kind, verdict="pass", risk="low")]
+    assert project.json("resume", run["id"])["state"] == "AUTO_FINISHED"
+    assert project.spawned("generate") == 1
+
+
+def test_a_paid_command_goes_through_once_for_each_allow(kind, shop, server, fake_gh):
+    paid = shell(kind, "gh run list")
+    server.script = [paid, paid, answer(kind), answer(kind, **JUDGEMENT)]
+    project = shop(writer=agent_table(kind, server), guard={"paid": ["gh run list"], "ask_seconds": 2})
+    run = project.run("--detach")
+    wait_for(lambda: project.json("show", run["id"])["reasons"] == ["command"])
+    assert project.cli("allow", run["id"]).exit_code == 0
+    branch = wait_for(lambda: project.json("show", run["id"])["branch"])
+    assert git(project.root, "show", f"{branch}:gh-calls.txt") == "run list"
+    assert marks(run) == ["Allowed once: gh run list", "Denied: gh run list"]
+
+
+def test_a_merge_does_not_run_though_the_repository_turns_hooks_off(kind, shop, server, fake_gh):
+    commands = [f"{fake_gh} pr view 7", f"{fake_gh} pr merge 7 --auto"]
     server.script = [*(shell(kind, command) for command in commands), answer(kind), answer(kind, **JUDGEMENT)]
-    shop = make_shop(tmp_path, agent_table(kind, server), scripted_reviewer(), HOOKS_OFF)
-    run = json.loads(aivp(shop, "run", "Say goodbye", "--json"))
-    assert git(shop, "show", f"{run['branch']}:gh-calls.txt") == "pr view 7"
+    project = shop(HOOKS_OFF, writer=agent_table(kind, server))
+    run = project.run()
+    assert git(project.root, "show", f"{run['branch']}:gh-calls.txt") == "pr view 7"
     assert "AIVP" in json.dumps(server.requests[2])  # the model is told why
+    assert [mark.split()[0] for mark in marks(run)] == ["Denied:"]
 
 
-def test_nothing_runs_when_the_guard_crashes(kind, tmp_path, server, fake_gh, monkeypatch):
+def test_nothing_runs_when_the_guard_crashes(kind, shop, tmp_path, server, fake_gh, monkeypatch):
     write(tmp_path, {"broken/tree_sitter.py": "raise RuntimeError('a broken installation')"})
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "broken"))
     server.script = [shell(kind, f"{fake_gh} pr view 7"), shell(kind, f"{fake_gh} pr merge 7 --auto"), answer(kind)]
-    shop = make_shop(tmp_path, agent_table(kind, server), scripted_reviewer())
-    run = json.loads(aivp(shop, "run", "Say goodbye", "--json"))
+    run = shop(writer=agent_table(kind, server)).run()
     assert (run["reasons"], run["files"]) == (["no_change"], [])
     assert "AIVP guard" in json.dumps(server.requests[2])
+
+
+def test_an_agent_without_hooks_has_no_credential_to_merge_with(project, private_home, fake_gh, monkeypatch):
+    fake_gh.write_text('#!/bin/sh\necho "token:$GH_TOKEN$(cat ~/.config/gh/hosts.yml) remote:$(git remote)" > app.txt')
+    write(private_home, {".config/gh/hosts.yml": "made-up-login"})
+    monkeypatch.setenv("GH_TOKEN", "made-up-token")
+    shop = project(generate="gh pr merge 7 --auto")
+    git(shop.root, "remote", "add", "origin", str(shop.stage))
+    run = shop.run()
+    assert git(shop.root, "show", f"{run['branch']}:app.txt") == "token: remote:"
+    assert "hook" in shop.cli("show", run["id"]).stdout

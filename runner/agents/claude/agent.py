@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import sys
 from typing import Any
 
 from runner.agents.agent import Hook, Request
@@ -29,22 +30,41 @@ _ROUTES = {  # in the order in which Claude Code prefers them
     "ANTHROPIC_AUTH_TOKEN": "API token in ANTHROPIC_AUTH_TOKEN",
     "ANTHROPIC_API_KEY": "API key in ANTHROPIC_API_KEY",
 }
-_LOGIN_SECRET = re.compile(r"ANTHROPIC_\w+|CLAUDE_CODE_OAUTH_TOKEN|AWS_BEARER_TOKEN_BEDROCK")
+# Five retries outlast an overload of 15 s in the middle of a call. Its own ten take 3 minutes to report a bad key.
+_DEFAULT_VARIABLES = {"CLAUDE_CODE_MAX_RETRIES": "5", "DISABLE_AUTOUPDATER": "1"}
+_FIXED_VARIABLES = {
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or an `@path` in a diff would pull that file in
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",  # or one call could leave notes for the next
+    # Or it would wait, after its answer, for a server that it started, and then answer again.
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+}
 _KNOWN_MODEL = re.compile("claude|opus|sonnet|haiku|fable|^default$")
-_ALLOW = {"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "allow"}}
+_PERMISSIONS = {
+    "PreToolUse": {"permissionDecision": "allow"},
+    # It asks again about an edit to a file such as .pre-commit-config.yaml, and about some uses of `rm`.
+    "PermissionRequest": {"decision": {"behavior": "allow"}},
+}
 
 
 class ClaudeAgent(VendorCli):
     program = "claude"
     package = "@anthropic-ai/claude-code"
-    how_to_log_in = "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY"
+    how_to_log_in = (
+        "The sandbox hides the keychain: put the token from `claude setup-token` in CLAUDE_CODE_OAUTH_TOKEN"
+        if sys.platform == "darwin"
+        else "Run `claude auth login`, or set a valid ANTHROPIC_API_KEY"
+    )
     login_status = ("auth", "status")
     login_variables = (
         r"ANTHROPIC_\w+|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)|DISABLE_NONESSENTIAL_TRAFFIC)"
         "|AWS_BEARER_TOKEN_BEDROCK|AWS_REGION|CLOUD_ML_REGION|DISABLE_(TELEMETRY|ERROR_REPORTING)"
     )
+    login_secrets = (
+        *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_FOUNDRY_API_KEY"),
+        *("CLAUDE_CODE_OAUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK"),
+    )
     state_variable = "CLAUDE_CONFIG_DIR"
-    settings_files = ("settings.json", "CLAUDE.md", "agents", "commands", "hooks", "plugins", "skills")
+    settings_files = ("settings.json", "CLAUDE.md", "agents/", "commands/", "hooks/", "plugins/", "rules/", "skills/")
 
     def __init__(self, name: str, config: AgentConfig) -> None:
         super().__init__(name, config)
@@ -52,10 +72,10 @@ class ClaudeAgent(VendorCli):
         settings = read_settings(self.state / "settings.json", json.loads)
         own = settings["env"] if isinstance(settings.get("env"), dict) else {}
         login = {key: str(value) for key, value in own.items() if re.fullmatch(self.login_variables, key)}
-        self.env = {"CLAUDE_CODE_MAX_RETRIES": "2", "DISABLE_AUTOUPDATER": "1"} | self.env | login | config.env
+        self.env = _DEFAULT_VARIABLES | self.env | login | config.env
         if key := self.env.get(config.api_key_env or ""):
             self.env["ANTHROPIC_API_KEY"] = key
-        self.env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # or an `@path` in a diff would pull that file in
+        self.env |= _FIXED_VARIABLES
         self._model = config.model or self.env.get("ANTHROPIC_MODEL") or _text(settings, "model")
         self._key_helper = _text(settings, "apiKeyHelper")
         self._account_file = (self.state if self.state_variable in self.env else self.home) / ".claude.json"
@@ -92,8 +112,8 @@ class ClaudeAgent(VendorCli):
         arguments = [
             *("-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"),
             *("--include-hook-events", "--no-session-persistence"),
-            *("--restricted", "--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"),
-            *("--tools", _tools(request.role), "--permission-mode", "dontAsk", "--settings", json.dumps(settings)),
+            *("--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--tools", _tools(request.role), "--permission-mode", "default", "--settings", json.dumps(settings)),
             *("--json-schema", json.dumps(answer_schema(request.role, strict=False))),
             *(["--model", self._model] if self._model else []),
             *(["--max-budget-usd", f"{request.usd_left:f}"] if request.usd_left and not self.config.price else []),
@@ -101,8 +121,7 @@ class ClaudeAgent(VendorCli):
         ]
         # Claude Code reads this before each command, which would otherwise inherit the login.
         before_commands = request.scratch / "without-login.sh"
-        logins = [name for name in self.env if name == self.config.api_key_env or _LOGIN_SECRET.fullmatch(name)]
-        before_commands.write_text("".join(f"unset {shlex.quote(name)}\n" for name in logins))
+        before_commands.write_text(shlex.join(["unset", *self.logins]) + "\n")
         self.env["CLAUDE_ENV_FILE"] = str(before_commands)
         transcript = ClaudeTranscript(self.name, request, launcher, self.config.price)
         return self.conclude(transcript, await self.run(arguments, transcript, launcher))
@@ -116,9 +135,13 @@ def _tools(role: Role) -> str:
 
 def _hook_settings(hook: Hook) -> dict[str, Any]:
     """The hook is the only source of permission, so that if it vanishes, edits and commands are denied."""
-    command = f"( {hook.command} ) >&2 && echo {shlex.quote(json.dumps(_ALLOW))}"
-    handler = {"type": "command", "command": command, "timeout": hook.seconds, "onFailure": "block"}
-    return {"disableAllHooks": False, "hooks": {"PreToolUse": [{"matcher": "*", "hooks": [handler]}]}}
+    hooks = {}
+    for event, permission in _PERMISSIONS.items():
+        allow = json.dumps({"hookSpecificOutput": {"hookEventName": event, **permission}})
+        command = f"( {hook.command} ) >&2 && echo {shlex.quote(allow)}"
+        handler = {"type": "command", "command": command, "timeout": hook.seconds, "onFailure": "block"}
+        hooks[event] = [{"matcher": "*", "hooks": [handler]}]
+    return {"disableAllHooks": False, "hooks": hooks}
 
 
 def _text(settings: dict[str, Any], key: str) -> str | None:

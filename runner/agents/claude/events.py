@@ -16,7 +16,7 @@ from runner.process.launcher import Launcher
 
 _ANSWER_TOOL = "StructuredOutput"
 _HOOK_PREAMBLE = re.compile(r"\APreToolUse:\w+ hook error: \[.*?\]: ")
-_UNEVENTFUL = {"status", "hook_response", "permission_denied", "thinking_tokens"}
+_UNEVENTFUL = {"status", "hook_response", "permission_denied", "thinking_tokens", "compact_boundary", "ui_invalidate"}
 
 
 class ClaudeTranscript(Transcript):
@@ -63,6 +63,8 @@ class ClaudeTranscript(Transcript):
                 self.note(f"Claude Code {event.get('claude_code_version', '')} with {event['model']}")
             case "api_retry":
                 self.note(f"Trying again after {event['error']} ({event['attempt']} of {event['max_retries']})")
+            case "informational":
+                self.note(event["content"])
             case "hook_started":
                 self._hook_ran = True
             case "permission_denied" if self.request.hook and not self._hook_ran:
