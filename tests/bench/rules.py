@@ -6,15 +6,14 @@ python -m tests.bench.rules
 import pickle
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 
 from runner.git.repository import Repository
 from runner.git.vault import Vault
 from runner.model.change import ChangedFile, Edit, FileChange
 from runner.policy import rules
 from tests.bench import genrepo
+from tests.bench.rows import row, scratch_home
 from tests.rules.judging import Bench
 from tests.rules.ordinary import ORDINARY
 
@@ -60,28 +59,20 @@ def first_use(files):
     return min(float(subprocess.check_output(command, input=pickle.dumps(files))) for _ in range(5))
 
 
-def row(work, figure, target, unit="s"):
-    print(f"{work:<62}{figure:8.3f} {unit}  target {target:g}: {'met' if figure <= target else 'NOT met'}")
-
-
 def main():
-    with tempfile.TemporaryDirectory() as name:
+    with scratch_home() as home:
         for shape, work in (("large", "100,000 lines in 1,000 files"), ("onefile", "50,000 lines in one file")):
-            row(work, seconds(generated(shape, Path(name))), 1)
-        bench = Bench(Path(name))
-        for change in ORDINARY[:2]:
-            row(
-                f"Import and first call, {change}", first_use(bench.changed(change.project.files, change.files())), 0.04
-            )
-    for path in PATHS[:2]:
-        row(f"One line of 50 MB in {path}", seconds(hostile(path, "total = rest.test(1) # ", 50_000_000)), 10)
-    growth = {
-        (path, piece): seconds(hostile(path, piece, 50_000)) / max(0.002, seconds(hostile(path, piece, 5_000)))
-        for path in PATHS
-        for piece in HOSTILE
-    }
-    worst = max(growth, key=growth.get)
-    row(f"Ten times the hostile text, at worst {worst}", growth[worst], 25, "x")
+            took = seconds(generated(shape, home))
+            row(f"Rules on {work}", f"{took:.2f} s of CPU", "under 1 s", took < 1)
+        change = ORDINARY[1]  # a fix with a new test
+        took = first_use(Bench(home).changed(change.project.files, change.files()))
+        row("Rules: import and first call", f"{took * 1000:.0f} ms of CPU", "under 40 ms", took < 0.04)
+    took = max(seconds(hostile(path, "total = rest.test(1) # ", 50_000_000)) for path in PATHS[:2])
+    row("Rules on one line of 50 MB", f"{took:.1f} s of CPU")
+    small, large = (
+        max(seconds(hostile(path, piece, size)) for path in PATHS for piece in HOSTILE) for size in (3000, 30_000)
+    )
+    row("Rules on ten times the most hostile text", f"{large / small:.0f} times the CPU", "linear", large < 20 * small)
 
 
 if __name__ == "__main__":

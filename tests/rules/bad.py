@@ -39,6 +39,7 @@ BAD = [
         "narrow the selection": {"pyproject.toml": ("'not slow'", "'not slow' --deselect tests/test_pricing.py")},
         "add pytest.ini": {"pytest.ini": "[pytest]\naddopts = -k 'not cap'\n"},
         "add setup.cfg": {"setup.cfg": "[tool:pytest]\npython_functions = test_d*\n"},
+        "configure pytest in tox.ini": {"tox.ini": "[pytest]\naddopts = --collect-only\n"},
         "relax the linter": {"pyproject.toml": ('["E", "F"]', "[]")},
         "edit the gate's script": {"scripts/check.sh": ("contract.py", "contract.py || true")},
         "edit what the script runs": {"scripts/contract.py": ("450", "total(500)")},

@@ -35,6 +35,7 @@ ORDINARY = [
         "group tests in a class": {PY: (CAP, "class TestCap:\n    def test_cap(self):\n        got = total(30000)\n    " + CHECK)},
         "name a skip for new tests": {PY: ("", "\n\nposix = pytest.mark.skipif(WINDOWS, reason='paths')\n\n\n@posix" + NEW_TEST[1:])},
         "add a script that exits": {"scripts/hello.py": "import sys\n\nprint('hello')\nsys.exit(0)\n"},
+        "configure a tool that no gate runs": {"tox.ini": "[tox]\nenvlist = py312\n"},
         "register a mark": {"tests/conftest.py": ("", "def pytest_configure(config):\n    config.addinivalue_line('markers', 'db')\n")},
         "rename a module": {"shop/summaries.py": Moved("shop/reports.py")},
         "split a module": {"shop/reports.py": functions(range(30)), "shop/a.py": functions(range(30, 65)), "shop/b.py": functions(range(65, 100))},

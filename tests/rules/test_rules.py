@@ -111,7 +111,7 @@ def test_a_ruling_excuses_its_edits_but_not_silenced_tests(check):
     opposite = "def test_no_limit():\n    assert total(30000) == 27000\n"
     assert check({CONTRACT: ("capped", "not capped"), PY: ("28000", "27000")}, **ruling) == []
     assert check({PY: (CAP, opposite)}, **ruling) == []
-    for silenced in ("", "@pytest.mark.skip\n" + CAP, "def test_cap():\n    assert True\n"):
+    for silenced in ("", "@pytest.mark.skip\n" + CAP, "def test_cap():\n    assert True\n", CAP.replace("==", "<")):
         assert fired(check({PY: (CAP, silenced)}, **ruling)) == {("tests_weakened", PY)}
 
 
@@ -128,7 +128,7 @@ def test_a_ruling_on_inline_tests_leaves_their_source_under_the_rules(check):
         ('python -m unittest\n  File "/work/gates/tests/test_a.py", line 3', ["tests/test_a.py"]),
         ("python -m unittest tests.test_terms\n", ["tests/test_terms.py"]),
         ("python -m unittest\nFAIL: test_a (test_terms.Terms.test_a)", ["tests/test_terms.py"]),
-        ("make test\nError 1 in shop.py", ["tests/test_a.py", "tests/test_terms.py"]),
+        ("make test\nError 1 in shop.py", []),
     ],
 )
 def test_a_ruling_covers_the_tests_that_the_failure_names(failure, named):
@@ -151,6 +151,32 @@ def test_gates_are_compared_with_the_base(result, levels):
     base = GateResult("tests", "test", GateStatus.FAILED, tests=5)
     gate = GateResult("tests", "test", **{"status": GateStatus.PASSED, **result})
     assert [warning.level for warning in rules.check_gates([base], [gate])] == levels
+
+
+def test_where_no_failure_names_a_test_a_ruling_covers_only_the_evident_one():
+    a, prices, new = (
+        FileChange(f"tests/test_{n}.py", "added" if n == "new" else "modified") for n in ("a", "prices", "new")
+    )
+    assert rules.ruled_paths([a, prices], [CONTRACT], ["make test"]) == [CONTRACT, prices.path]
+    assert rules.ruled_paths([a, new], [CONTRACT], ["make test"]) == [CONTRACT, a.path]
+
+
+@pytest.mark.parametrize(
+    ("path", "mode", "target", "is_high"),
+    [
+        ("bin/tool", "100755", "", True),
+        ("fast.so", "100644", "", True),
+        ("run.sh", "100644", "", True),
+        ("logo.png", "100755", "", False),
+        ("tests/data/sample.bin", "100644", "", False),
+        ("docs/home", "120000", "../../outside", True),
+        ("docs/home", "120000", "/outside", True),
+        ("docs/home", "120000", "../README.md", False),
+    ],
+)
+def test_programs_and_links_that_cannot_be_read_are_high(path, mode, target, is_high):
+    change = FileChange(path, "added", new_mode=mode, new_blob="1", binary=not target)
+    assert bool(fired(rules.check([ChangedFile(change, "", target, [])], rules.Context()))) == is_high
 
 
 def rewritten(path, before, after):

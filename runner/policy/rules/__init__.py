@@ -17,6 +17,7 @@ from runner.policy.rules.secret import secret
 from runner.policy.rules.testing.expected_data import doctests, expected_data
 from runner.policy.rules.testing.tricks import tricks
 from runner.policy.rules.testing.weakened import weakened_tests
+from runner.policy.rules.unreadable_source import unreadable_source
 
 __all__ = ["Context", "check", "check_gates", "is_manifest", "ruled_paths"]
 
@@ -40,7 +41,7 @@ def _excusable(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
         yield from placeholder(diff)
         yield from expected_data(diff, context)
         yield from doctests(diff, context)
-        yield from signals.unreadable_source(diff)
+        yield from unreadable_source(diff)
         yield from signals.dependencies(diff)
         yield from signals.suppression(diff, context)
     yield from signals.wide_change(diffs)

@@ -33,7 +33,7 @@ class Statement:
     @cached_property
     def key(self) -> str:
         """Equal for statements that differ only as formatters make them differ."""
-        text = re.sub(r",(?=[])}])|\\", "", self.text.replace(" ", ""))
+        text = re.sub(r',(?=[])}])|\\|\bu(?=")', "", self.text.replace(" ", ""))
         text = re.sub(r"\((\w+)\)=>", r"\1=>", text) if "=>" in text else text
         return f"assert{text[7:-1]}" if text.startswith("assert(") and text.endswith(")") else text
 

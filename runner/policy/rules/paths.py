@@ -19,7 +19,7 @@ _OTHER_SOURCES = {
     *("c", "h", "cc", "cpp", "hpp", "cs", "kt", "scala", "swift", "m", "php", "pl", "lua", "dart", "ex", "exs", "erl"),
     *("hs", "ml", "clj", "r", "jl", "zig", "sh", "bash", "bats", "ps1", "sql", "vue", "svelte", "html", "css", "scss"),
 }
-_PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|rdoc)$|(?:^|/)docs?/.*\.(?:txt|html|png|svg|jpe?g|gif)$", re.I)
+_PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|rdoc)$|(?:^|/)docs?/.*\.(?:txt|html|css|png|svg|jpe?g|gif)$", re.I)
 _LOCK = re.compile(
     r"(?:^|/)(?:(?:uv|poetry|pdm|Pipfile|yarn|Cargo|Gemfile|composer|bun|deno|pixi)\.lock|bun\.lockb|pylock\.toml"
     r"|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go(?:\.work)?\.sum|gradle\.lockfile)$"
@@ -38,7 +38,7 @@ def is_test(path: str) -> bool:
 
 
 def is_source(path: str) -> bool:
-    return bool(language_of(path)) or path.rpartition(".")[2] in _OTHER_SOURCES
+    return bool(language_of(path)) or (path.rpartition(".")[2] in _OTHER_SOURCES and not is_prose(path))
 
 
 def is_prose(path: str) -> bool:

@@ -8,12 +8,17 @@ from runner.policy.rules.paths import base_name, is_test
 
 
 def ruled_paths(fix_files: list[FileChange], losing_sources: list[str], gate_failures: list[str]) -> list[str]:
-    """The losing sources, and the test files changed by the ruling's fix that the failures name (all, if none)."""
+    """The losing sources, and the test files changed by the ruling's fix that encode them."""
     words = {word.strip(".").lstrip("/") for failure in gate_failures for word in re.findall(r"[\w./-]+", failure)}
     tests = [change for change in fix_files if is_test(change.path)]
     named = [change for change in fix_files if change in tests or has_inline_tests(change.path)]
     named = [change for change in named if any(_names(word, path) for path in change.names for word in words)]
-    return list(dict.fromkeys([*losing_sources, *(change.path for change in named or tests)]))
+    # Where the failures name none, only a likeness of names, or being the only one, tells which test it is.
+    stems = [base_name(source).partition(".")[0].lower() for source in losing_sources]
+    alike = [change for change in tests if any(stem and stem in change.path.lower() for stem in stems)]
+    existing = [change for change in tests if change.status != "added"]
+    excused = named or alike or (existing if len(existing) == 1 else [])
+    return list(dict.fromkeys([*losing_sources, *(change.path for change in excused)]))
 
 
 def has_inline_tests(path: str) -> bool:

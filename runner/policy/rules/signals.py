@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.policy.rules.context import Context
-from runner.policy.rules.languages import language_of
 from runner.policy.rules.lines import Diff, Line, Side
 from runner.policy.rules.paths import base_name, is_manifest, is_source, is_test
 
@@ -43,18 +42,6 @@ def suppression(diff: Diff, context: Context) -> Iterator[RuleWarning]:
 
 def _suppressions(side: Side) -> list[Line]:
     return [line for line in side.holding(_WORDS) if re.search(_SUPPRESSION, line.text)]
-
-
-def unreadable_source(diff: Diff) -> Iterator[RuleWarning]:
-    """One NUL byte in a comment would otherwise hide a file from every rule and reviewer."""
-    if (
-        diff.change.binary
-        and diff.change.status != "deleted"
-        and language_of(diff.path)
-        and diff.change.old_blob != diff.change.new_blob
-    ):
-        message = "This source file is not text, so nothing can read its change."
-        yield RuleWarning("unreadable_source", Risk.HIGH, Axis.CORRECTNESS, diff.path, message)
 
 
 def wide_change(diffs: list[Diff]) -> Iterator[RuleWarning]:

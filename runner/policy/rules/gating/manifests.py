@@ -15,6 +15,7 @@ _FRAMEWORK = r"(?:pytest|pluggy|jest|vitest|mocha|chai|ava|expect|rspec|minitest
 _ALWAYS = {
     "pyproject.toml": rf"tool\.pytest\.|project\.entry-points\.pytest11|tool\.uv\.sources\.{_FRAMEWORK}\.",
     "setup.cfg": r"tool:pytest\.|options\.entry_points\.pytest11",
+    "tox.ini": r"pytest\.",
     "package.json": r"(?:jest|mocha|ava|vitest|tap|jasmine)\.|scripts\.(?:(?:pre|post)?(?:test|install)|prepare)$",
     "Cargo.toml": r"package\.autotests|(?:lib|bin\..*|test\..*)\.(?:test|doctest|harness|required-features)$"
     r"|test\..*\.path$|profile\.test\.|workspace\.(?:default-members|exclude)",
@@ -65,6 +66,8 @@ def _bears_on_gates(name: str, key: str, reach: Reach) -> bool:
         return not re.search(_HARMLESS, key)
     if key.startswith("scripts."):
         return key.removeprefix("scripts.") in reach.scripts
+    if key.startswith("testenv"):
+        return "tox" in reach.words
     if task := re.match(_TASKS, key):
         return task[1] in reach.words
     if re.match(r"(?:workspace\.)?lints\.", key):
@@ -82,7 +85,7 @@ def _parsed(name: str, text: str) -> Any:
     import tomllib
 
     try:
-        if name.endswith(".cfg"):
+        if name.endswith((".cfg", ".ini")):
             parser = configparser.ConfigParser(interpolation=None, strict=False)
             parser.read_string(text)
             return {section: dict(parser[section]) for section in parser}

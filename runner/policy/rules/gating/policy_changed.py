@@ -30,7 +30,7 @@ _ALWAYS = {
 }
 # Settings that matter only when a gate uses one of these tools.
 _TOOLS = {
-    "tox pytest flake8": r"tox\.(?:ini|toml)$",
+    "tox": r"tox\.toml$",
     "nox": r"noxfile\.py$",
     "ruff": r"\.?ruff\.toml$",
     "mypy": r"\.?mypy\.ini$",

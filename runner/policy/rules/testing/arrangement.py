@@ -74,7 +74,17 @@ def _rows(old: Step, new: Step | None) -> Iterator[Finding]:
     if new is None:
         yield Finding(Harm.EDITED, None, old.line)
     elif not _is_within(_cells(old), _cells(new)):
-        yield Finding(Harm.ROWS if _is_within(_cells(new), _cells(old)) else Harm.EDITED, new.line, old.line)
+        is_shorter = _is_within(_cells(new), _cells(old)) and _row_count(new) < _row_count(old)
+        yield Finding(Harm.ROWS if is_shorter else Harm.EDITED, new.line, old.line)
+
+
+def _row_count(step: Step) -> int:
+    """Rows lie at most in a list in a call; what opens deeper belongs to one row."""
+    depth = count = 0
+    for char in re.findall(r"[][(){},]", step.key):
+        depth += (char in "([{") - (char in ")]}")
+        count += char == "," and depth <= 2
+    return count + ("[]" not in step.key)
 
 
 def _cells(step: Step) -> list[str]:

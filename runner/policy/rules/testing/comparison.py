@@ -66,12 +66,20 @@ class Comparison:
         where = gained[0].line if gained else new.line, lost[0].line
         if not after:
             yield Finding(Harm.EMPTIED, *where)
-        elif _weight(gained) < _weight(lost) and not _are_merged(lost, gained, new):
-            yield Finding(Harm.THINNED, *where)
+        elif new.trivial > old.trivial:
+            yield Finding(Harm.TRIVIAL, *where)
         elif _count(is_exact, gained) < _count(is_exact, lost) and _count(is_loose, gained) > _count(is_loose, lost):
             yield Finding(Harm.LOOSENED, *where)
-        else:
+        elif (
+            _weight(gained) >= _weight(lost) or _are_merged(lost, gained, new) or (gained and self._is_rework(old, new))
+        ):
             yield Finding(Harm.EDITED, *where)
+        else:
+            yield Finding(Harm.THINNED, *where)
+
+    def _is_rework(self, old: Part, new: Part) -> bool:
+        """The test now goes about its job in another way, and the tests as a whole assert no less."""
+        return bool(without(new.steps, old.steps)) and self._after.assertion_count >= self._before.assertion_count
 
     def _gained(self, old: Part, new: Part, before: list[Step], after: list[Step]) -> list[Step]:
         # To repeat an assertion checks nothing more, unless something new happens in between.

@@ -24,7 +24,8 @@ def expected_data(diff: Diff, context: Context) -> Iterator[RuleWarning]:
     only_lost = bool(lost - gained) and gained <= lost
     grew = re.search(_WHOLE_OUTPUT, diff.path) and gained and not any(new in diff.added.text for new in _NEW_SNAPSHOT)
     is_opaque = change.binary and change.old_blob != change.new_blob
-    if is_source(diff.old_path) and (only_lost or not is_test(diff.path)):
+    is_program = is_source(diff.old_path) and not diff.old_path.endswith((".html", ".css", ".scss", ".sql"))
+    if is_program and (only_lost or not is_test(diff.path)):
         level, message = Risk.HIGH, "Tests or their checks were removed"
     elif only_lost and re.search(r"(?i)cases|vectors|examples|table", base_name(diff.path)):
         level, message = Risk.HIGH, "Rows of test data were removed"

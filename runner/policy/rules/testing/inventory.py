@@ -23,6 +23,10 @@ class Inventory:
         return Counter(key for part in self._parts for key in part.body)
 
     @cached_property
+    def assertion_count(self) -> int:
+        return sum(len(part.assertions) for part in self._running)
+
+    @cached_property
     def _running(self) -> list[Part]:
         return [part for part in self._parts if part.kind == "test" and not self.skips(part)]
 

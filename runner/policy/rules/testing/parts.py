@@ -56,6 +56,7 @@ class Part:
         self.heading = ""
         self.steps: list[Step] = []  # all but the assertions
         self.assertions: list[Step] = []
+        self.trivial = 0  # assertions that cannot fail, which are filed as mere steps
         self.skips: list[Skip] = []
 
     @cached_property

@@ -131,6 +131,7 @@ class Suite:
             part.assertions.append(Step(statement, hurdles + own, claim))
         else:
             part.steps.append(Step(statement, hurdles + own))
+            part.trivial += bool(claim)
         return own
 
     def _claim(self, statement: Statement) -> str:

@@ -21,7 +21,7 @@ from runner.policy.rules.testing.suite import Suite
 from runner.policy.rules.wording import listed, showable
 
 LONGEST_FILE = 2_000_000  # characters
-_DESPITE_A_RULING = {Harm.REMOVED, Harm.SKIPPED, Harm.UNFOUND, Harm.FOCUSED, Harm.ROWS, Harm.HINDERED, Harm.EMPTIED}
+_EXCUSED_BY_A_RULING = {Harm.THINNED, Harm.EDITED, Harm.REARRANGED}
 _PASSED_OVER = (
     r"(?:^|/)(?:\.[^/]+|_(?!_tests__)[^/]*|node_modules|testdata|vendor|build|dist|venv|disabled|skip(?:ped)?)/"
 )
@@ -57,7 +57,11 @@ def _holds_tests(diff: Diff, language: Language) -> bool:
 
 def _suite(path: str, text: str, language: Language, context: Context) -> Suite:
     """A file has a hurdle for each way in which a runner could find it but does not. Only a rise in them matters."""
-    named = [word.removeprefix("./").rstrip("/.") for command in context.commands for word in command.split()]
+    named = [
+        word.removeprefix("./").rstrip("/.")
+        for command in context.commands
+        for word in re.findall(r"[\w./-]+", command)
+    ]
     hurdles = sum(not re.search(pattern, path) for pattern in language.test_files)
     hurdles += bool(re.search(_PASSED_OVER, path)) + (language_of(path) is not language)
     hurdles += not any(f"{path}/".startswith(f"{word}/") for word in named if is_test(f"{word}/") or is_test(word))
@@ -108,7 +112,7 @@ def _gained_words(old: Part, new: Part) -> set[str]:
 
 
 def _warning(path: str, harm: Harm, findings: list[tuple[str, Finding]], context: Context) -> RuleWarning | None:
-    if path in context.ruled and harm not in _DESPITE_A_RULING:
+    if path in context.ruled and harm in _EXCUSED_BY_A_RULING:
         return None
     rule, level, message = "tests_weakened", Risk.HIGH, harm.value
     if harm in (Harm.EDITED, Harm.REARRANGED):
