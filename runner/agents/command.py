@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pydantic import Field
 
 from runner.agents.agent import Diagnosis, Request
-from runner.agents.answers import DroppedIfInvalid, Lenient, Text, read_answer
+from runner.agents.answers import DroppedIfInvalid, Lenient, Text, read_answer, read_objection
 from runner.agents.failures import exit_sentence, out_of_time
 from runner.agents.last_object import LastObject
 from runner.agents.live_log import LiveLog
@@ -89,6 +89,8 @@ class CommandAgent:
             reply = out_of_time(self._name)
         elif exit.code == 0:
             reply = read_answer(self._name, request.role, data)
+        elif objection := read_objection(request.role, data):  # like a linter, it may exit 1 to say no
+            reply = objection
         elif spoke:
             reply = Reply(Outcome.CRASHED, exit_sentence(self._name, exit))
         else:

@@ -60,6 +60,7 @@ def test_huge_noise_does_not_hang_or_overflow(noise):
         '{"verdict": "pass", "risk": "lo',
         PASS + '\n{"verdict": "fail", "findings": [\nError: connection lost',
         '{"verdict": "pass"}',
+        '{"verdict": "fail", "findings": [{"severity": "nit"}]}',
         '{"verdict": "maybe", "risk": "low"}',
         '{"verdict": "fail", "risk": "high", "findings": []}',
         '{"verdict": "pass", "risk": "low", "findings": [{"severity": "dire", "message": "x"}]}',
@@ -78,10 +79,25 @@ def test_case_nulls_and_unknown_fields_are_forgiven():
     assert reply.review.findings == [Finding("major", "x ?")]
 
 
-def test_a_judgement_needs_all_four_axes():
-    assert read_answer("judge", Role.JUDGE, JUDGEMENT).judgement[Axis.SECURITY] is Risk.HIGH
+@pytest.mark.parametrize(
+    ("verdict", "given", "severity", "risk"),
+    [
+        ("fail", "critical", "critical", Risk.HIGH),
+        ("pass", "Blocker", "critical", Risk.HIGH),
+        ("fail", "high", "major", Risk.MEDIUM),
+        ("fail", None, "major", Risk.MEDIUM),
+    ],
+)
+def test_an_incomplete_objection_is_still_a_vote(verdict, given, severity, risk):
+    vote = review(json.dumps({"verdict": verdict, "findings": [{"severity": given, "message": "x"}]})).review
+    assert (vote.verdict, vote.risk, vote.findings) == (verdict, risk, [Finding(severity, "x")])
+
+
+def test_a_judgement_needs_all_four_axes_unless_one_is_high():
+    assert read_answer("judge", Role.JUDGE, JUDGEMENT).judgement[Axis.BLAST_RADIUS] is Risk.MEDIUM
     for axis in JUDGEMENT:
-        reply = read_answer("judge", Role.JUDGE, {**JUDGEMENT, axis: None})
+        assert read_answer("judge", Role.JUDGE, {axis: "critical"}).judgement == {Axis(axis): Risk.HIGH}
+        reply = read_answer("judge", Role.JUDGE, {**JUDGEMENT, "security": "low", axis: None})
         assert reply.outcome is Outcome.UNREADABLE
         assert axis in reply.problem
 

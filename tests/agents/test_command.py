@@ -37,6 +37,11 @@ async def test_how_it_ends(call, agent, role, outcome, transient):
     assert bool(reply.problem) == (outcome is not Outcome.ANSWERED)
 
 
+async def test_a_reviewer_may_exit_with_a_failure_to_say_no(call):
+    agent = script("""echo '{"verdict": "fail", "findings": [{"severity": "major"}]}'; exit 1""")
+    assert not (await call(agent, "review")).reply.review.passes
+
+
 async def test_it_is_stopped_when_its_time_is_up(call):
     assert (await call(script("sleep 600"), seconds=0.1)).reply.outcome is Outcome.TIMEOUT
 

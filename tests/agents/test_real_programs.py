@@ -158,14 +158,17 @@ async def test_codex_cannot_type_into_a_shell_behind_the_hooks_back(call, server
     assert not (workspace / "ran").exists()
 
 
-async def test_codex_uses_the_provider_of_the_users_own_settings(call, server, private_home, on_path, monkeypatch):
+async def test_codex_uses_the_provider_of_the_users_own_settings(
+    call, server, workspace, private_home, on_path, monkeypatch
+):
     on_path("codex")
     provider = f'name = "work"\nbase_url = "{server.url}/v1"\nenv_key = "WORK_KEY"\nhttp_headers = {{ team = "shop" }}'
     settings = f'model_provider = "work"\nanalytics.enabled = false\n[model_providers.work]\n{provider}'
     write(private_home, {".codex/config.toml": settings})
     monkeypatch.setenv("WORK_KEY", "made-up-key")
-    server.script = [answer("codex", summary="Done")]
+    server.script = [shell("codex", "env > seen"), answer("codex", summary="Done")]
     assert (await call({"kind": "codex"})).reply.summary == "Done"
+    assert "made-up-key" not in (workspace / "seen").read_text()
     assert (server.headers[0]["Authorization"], server.headers[0]["team"]) == ("Bearer made-up-key", "shop")
 
 

@@ -140,6 +140,7 @@ def test_inherited_variables_are_distrusted(root, start, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder to another user")
+@pytest.mark.unconfined
 def test_another_users_repository_needs_safe_directory(root, start, private_home):
     os.chown(root, 12345, 12345)
     with pytest.raises(AivpError, match=r"safe\.directory"):

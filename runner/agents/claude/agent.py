@@ -39,7 +39,7 @@ _FIXED_VARIABLES = {
     "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
 }
 _KNOWN_MODEL = re.compile("claude|opus|sonnet|haiku|fable|^default$")
-_PERMISSIONS = {
+_PERMISSIONS: dict[str, dict[str, Any]] = {
     "PreToolUse": {"permissionDecision": "allow"},
     # It asks again about an edit to a file such as .pre-commit-config.yaml, and about some uses of `rm`.
     "PermissionRequest": {"decision": {"behavior": "allow"}},

@@ -60,7 +60,7 @@ class CodexAgent(VendorCli):
             self.env = {name: value for name, value in os.environ.items() if name in wanted} | self.env
             secrets = provider.take_secrets()
             self.env |= secrets
-            self.logins += sorted({*wanted, *secrets} & self.env.keys())
+            self.logins += [name for name in self.env if name in wanted or name in secrets]
 
     def info(self) -> AgentInfo:
         priced = not self._model or is_priced(self._model, self.config.price)
