@@ -51,7 +51,8 @@ def gc(yes: bool, older_than: float, everywhere: bool, as_json: bool) -> None:
 
 
 def _tell(ref: str, verb: str, paths: list[str], as_json: bool) -> None:
+    run = runs.get(ref)
     if as_json:
-        print_run(runs.get(ref), as_json, touched=paths)
+        print_run(run, as_json, touched=paths)
     else:
-        say("\n  ".join([f"{verb} {len(paths)} file{'s' * (len(paths) != 1)}.", *paths]))
+        say("\n  ".join([f"{verb} in {run.brief.repo}:", *paths]))

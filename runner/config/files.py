@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "aivp.toml"
 MOST_BYTES = 1_000_000
+_ADDED_UP = ("block", "paid", "high")  # a repository cannot drop what the user forbids everywhere
 
 
 def state_home() -> Path:
@@ -63,9 +64,14 @@ def parse(text: str, origin: str) -> dict[str, Any]:
 
 
 def overlay(*tables: dict[str, Any]) -> dict[str, Any]:
-    """Later ones win. Tables merge key by key; any other value replaces."""
+    """Later ones win. Tables merge key by key, and most other values replace."""
     merged: dict[str, Any] = {}
     for key, value in (item for table in tables for item in table.items()):
-        both_tables = isinstance(value, dict) and isinstance(merged.get(key), dict)
-        merged[key] = overlay(merged[key], value) if both_tables else value
+        match merged.get(key), value:
+            case dict(under), dict():
+                merged[key] = overlay(under, value)
+            case list(under), list() if key in _ADDED_UP:
+                merged[key] = under + value
+            case _:
+                merged[key] = value
     return merged

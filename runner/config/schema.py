@@ -1,9 +1,10 @@
 """The keys of `aivp.toml`, their defaults, and how they must fit together."""
 
+import re
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 BUILT_IN_AGENTS = ("codex", "claude")
 BUILT_IN_PERSONAS = ("quick", "careful", "adversarial")
@@ -12,6 +13,8 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
 Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Text = Annotated[str, Field(min_length=1)]
+# As in .gitignore, where a leading ./ would match nothing.
+Pattern = Annotated[str, AfterValidator(lambda pattern: re.sub(r"^\./", "/", pattern))]
 
 
 class Misfit(ValueError):
@@ -83,7 +86,7 @@ class GateConfig(Section):
     )
     timeout: Seconds = 600
     after: list[str] = Field(default=[], description="Gates that must pass first")
-    paths: list[str] = Field(default=[], description="Run only when the change touches one of these")
+    paths: list[Pattern] = Field(default=[], description="Run only when the change touches one of these")
     retries: Count = 0
     env_file: str | None = Field(default=None, description="Variables for this gate alone. Their values are masked")
 
@@ -110,12 +113,12 @@ class ReviewConfig(Section):
 
 
 class RiskConfig(Section):
-    high: list[str] = Field(default=[], description="Paths that are always high risk, beside the built-in ones")
+    high: list[Pattern] = Field(default=[], description="Paths that are always high risk, beside the built-in ones")
     escalate_at: Literal["low", "medium", "high"] = "high"
 
 
 class Specs(Section):
-    paths: list[str] = Field(default=[], description="Sources of truth beside the task")
+    paths: list[Pattern] = Field(default=[], description="Sources of truth beside the task")
 
 
 class GuardConfig(Section):

@@ -18,6 +18,8 @@ def apply(run: Run) -> list[str]:
     with _touching_checkout(run, "apply") as site:
         assert run.commit
         merge = merging.prepare(site.repo, _already_there(site, run) or run.brief.base, run.commit)
+        if merge.tree == merge.onto:
+            raise AivpError("There is nothing to apply: the checkout has this change already.")
         if merge.moved:
             _check_merged(site, run, merge.commit)
         return merging.apply(site.repo, merge, site.folder)

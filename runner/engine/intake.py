@@ -36,49 +36,54 @@ class Intake:
 
 def take_in(order: Order, cwd: Path) -> Intake:
     repo = Repository.find(cwd)
-    subject = None
+    subject = policy = None
     if order.verify:
         base, subject = _subject(repo, order.base)
-        config = _policy(repo, base)
+        policy = repo.resolve((order.base or "").partition("..")[0] or "HEAD")  # an old branch gets today's rules
         left_out = [] if order.base else _never_taken(repo.uncommitted())
     else:
         base = repo.resolve(order.base or "HEAD")
-        config = _policy(repo, None)
         if order.dirty and base != repo.resolve():
             raise AivpError("Uncommitted work sits on HEAD, so it cannot be taken along to another base.")
         left_out = [path for path in repo.uncommitted() if path != files.FILE_NAME]  # that one is obeyed as it is
         if order.dirty:
             base, left_out = repo.commit_uncommitted(), _never_taken(left_out)
-    specs = _specs(repo, base, config, order, cwd)
+    config = _config(repo, policy)
+    specs = _specs(repo, policy or base, config, order, cwd)
     brief = Brief(
         repo=str(repo.root),
         task=_clean(order.task) or (_describe(repo, base, subject, order.base) if subject else ""),
         base=base,
         base_name=order.base or repo.branch(),
         subject=subject,
+        policy=policy,
         fix=order.fix,
         dirty=order.dirty,
         left_out=left_out,
         specs=list(specs),
         done_when=list(dict.fromkeys(filter(None, map(_clean, [*config.review.done_when, *order.done_when])))),
     )
-    return Intake(repo, config, Sources(specs, _instructions(repo, base)), brief, make_plan(config, brief))
+    return Intake(repo, config, Sources(specs, _instructions(repo, policy or base)), brief, make_plan(config, brief))
 
 
 def reread(run: Run) -> Resumed:
     """Take up the configuration as the user has mended it."""
     site = Site(run)
-    brief, edited = run.brief, False
-    if brief.subject:  # a change that edits the file must still be judged without that edit
-        edited = site.repo.read(brief.base, files.FILE_NAME) != site.repo.read(brief.subject, files.FILE_NAME)
-    config = _policy(site.repo, brief.base if edited else None)
+    config = _config(site.repo, None if _is_mended(site.repo, run.brief) else run.brief.policy)
     plan = make_plan(config, run.brief)
     changed = any(getattr(config, key) != getattr(site.config, key) for key in ("gates", "workspace", "sandbox"))
     freeze(site.folder, config)
     return Resumed(plan, changed)
 
 
-def _policy(repo: Repository, judged_from: str | None) -> Config:
+def _is_mended(repo: Repository, brief: Brief) -> bool:
+    """The checkout's file has an edit that is the user's, and no part of the change under judgement."""
+    if brief.subject is None or repo.read(brief.base, files.FILE_NAME) != repo.read(brief.subject, files.FILE_NAME):
+        return False
+    return files.FILE_NAME in repo.uncommitted()
+
+
+def _config(repo: Repository, judged_from: str | None) -> Config:
     """A change that is handed in is judged by its base's file. One that is not in git is the user's own."""
     if judged_from is None:
         return load_config(repo.root)

@@ -51,6 +51,11 @@ class Site:
 
     @cached_property
     def repo(self) -> Repository:
+        if not Path(self.brief.repo, ".git").exists():
+            raise AivpError(
+                f"The checkout of run {self.run_id} is no longer at {self.brief.repo}. "
+                f"Move it back, or take the change with `aivp diff {self.run_id} | git apply`."
+            )
         return Repository.find(Path(self.brief.repo))
 
     @cached_property

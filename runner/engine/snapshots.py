@@ -41,7 +41,17 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
     warnings = rules.check(changed, context)
     warnings += [RuleWarning("not_carried", Risk.HIGH, Axis.CORRECTNESS, path, why) for path, why in problems]
     warnings += _against_ruling(site, run, tree, set(blobs))
+    warnings += _secrets_taken_along(site, run)
     return Snapshotted(call, tree, files, warnings, ruled)
+
+
+def _secrets_taken_along(site: Site, run: Run) -> list[RuleWarning]:
+    """Uncommitted work is the user's own, and is not judged. But it is AIVP that would commit a credential in it."""
+    if not (run.brief.dirty and site.repo.taken_along(run.brief.base)):
+        return []
+    committed = site.vault.take(site.repo.resolve(f"{run.brief.base}^"))
+    warnings = rules.check(site.vault.changed_files(committed, site.vault.base_tree), rules.Context())
+    return [warning for warning in warnings if warning.rule == "secret"]
 
 
 def _gate_failures(site: Site, run: Run) -> list[str]:

@@ -80,6 +80,7 @@ class Brief(Struct, frozen=True):
     base: str  # the commit that the change is measured from
     base_name: str
     subject: str | None = None  # when verifying: the commit to judge
+    policy: str | None = None  # when verifying: the commit that holds aivp.toml and the specs
     fix: bool = True  # may fix without being asked
     dirty: bool = False
     left_out: list[str] = []  # uncommitted files that the run does not see

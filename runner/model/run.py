@@ -238,7 +238,10 @@ class Run(Struct, omit_defaults=True):
 
     @property
     def warnings(self) -> list[RuleWarning]:
-        return self.attempts[-1].warnings if self.attempts else []
+        if not self.attempts:
+            return []
+        left_out = {file.path for file in self.attempts[-1].files} - {file.path for file in self.files}
+        return [warning for warning in self.attempts[-1].warnings if warning.path not in left_out]
 
     @property
     def fixes(self) -> int:

@@ -84,11 +84,19 @@ class Retry(Struct, frozen=True):
 def plan_retry(run: Run, note: str = "") -> Retry:
     """A note or a comment always asks for a fix. Without one, a run that only lacks verdicts gets just those."""
     attempt = run.attempt
-    if attempt and not (note or run.comments) and run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED}:
+    if (
+        attempt
+        and not (note or run.comments)
+        and run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED, Reason.INTERRUPTED}
+    ):
         step, missing = steps.next_step(run, run.updated), panel.missing_verdicts(run, attempt)
         blocked = step.blocked if isinstance(step, steps.Stop) else []
         writer = steps.last_writer(run)
-        if missing and (writer is None or writer.finished) and not any(order.role.writes for order in blocked):
+        if (
+            (missing or Reason.INTERRUPTED in run.reasons)
+            and (writer is None or writer.finished)
+            and not any(order.role.writes for order in blocked)
+        ):
             return Retry(missing, False, "Ask for the missing verdicts")
     meaning = "One more fix, then the gates, the review and the judge"
     return Retry(budget.fix_and_verify(run), True, meaning if run.attempts else "Write the change and verify it")

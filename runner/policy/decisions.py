@@ -63,7 +63,8 @@ def _approve(run: Run, decision: e.Approved) -> str:
     actions.require(run, "approve")
     if not decision.only and decision.tree != run.attempts[-1].tree:
         raise AivpError(f"Run {run.id} has changed since you looked at it. Look again.")
-    secrets = [w.path for w in run.warnings if w.rule == "secret" and (not decision.only or w.path in decision.only)]
+    left_out = {file.path for file in run.files} - set(decision.only) if decision.only else set()
+    secrets = [warning.path for warning in run.warnings if warning.rule == "secret" and warning.path not in left_out]
     if secrets and not decision.accept_secret:
         raise AivpError(
             f"The change adds a credential to {evidence.some(sorted(set(secrets)))}. "

@@ -70,7 +70,7 @@ def gaps(run: Run, attempt: Attempt) -> str:
     if not tests:
         found.append("No test gate is configured, so no test ran. `aivp init` writes one.")
     elif not any(gate.status is GateStatus.PASSED for gate in tests):
-        found.append(f"No test ran in {some([gate.name for gate in tests])}.")
+        found += [gate.problem or f"No test ran in {gate.name}." for gate in tests]
     voters = [call for call in run.votes(attempt).values() if panel.has_verdict(call)]
     if unread := sorted({path for call in voters for path in call.unread}):
         found.append(f"Too large for one review, so these went unread: {some(unread, 50)}.")

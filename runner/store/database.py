@@ -38,7 +38,9 @@ class Database:
         self.path = home / FILE_NAME
         self._turn = threading.RLock()
         with self._explained():
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not home.exists():
+                home.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (home / ".gitignore").write_text("*\n")  # in case it lies inside a repository
             self._connection = sqlite3.connect(
                 self.path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )

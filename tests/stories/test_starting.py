@@ -102,6 +102,24 @@ def test_a_folder_without_a_repository_or_a_commit_is_explained(project):
     assert "no commit yet" in shop.refuses("run", "Go")
 
 
+def test_a_credential_in_the_work_taken_along_is_not_committed_unasked(project):
+    shop = project()
+    write(shop.root, {"notes.txt": "ghp_" + "a1B2c3D4e5F6g7H8i9J0" + "k1L2m3N4o5P6q7R8"})
+    run = shop.run("--dirty")
+    assert (run["reasons"], run["warnings"][0]["path"]) == (["high_risk"], "notes.txt")
+
+
+@pytest.mark.parametrize("gate", ["python3 chek.py", "sh reads.sh"])
+def test_a_gate_whose_script_or_dependency_is_missing_spends_nothing(project, gate):
+    files = {
+        ".gitignore": "node_modules/\n",
+        "reads.sh": "cat node_modules/pad/index.js\n",
+        "node_modules/pad/index.js": "",
+    }
+    run = project(files=files, config={"gates": {"tests": {"run": gate}}}).run()
+    assert outcome(run) == ("HUMAN_REQUIRED", ["environment"], 0, 0, 0)
+
+
 def test_a_usd_cap_needs_prices(project):
     assert "price of writer is unknown" in project(config={"budget": {"usd": 5}}).refuses("run", "Go")
 

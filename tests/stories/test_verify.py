@@ -44,6 +44,16 @@ def test_a_range_is_measured_from_the_merge_base_under_the_bases_policy(project)
     assert "Do the topic" in run["task"]
 
 
+def test_an_old_branch_is_judged_by_the_rules_that_the_base_has_now(project):
+    shop = project()
+    on_branch(shop, {"billing/rate.txt": "1\n"})
+    git(shop.root, "checkout", "-q", "main")
+    shop.configure(risk={"high": ["billing/**"]})
+    commit(shop.root, {})
+    git(shop.root, "checkout", "-q", "topic")
+    assert shop.json("verify", "main..HEAD")["reasons"] == ["high_risk"]
+
+
 def test_resume_takes_up_a_mended_configuration(project):
     shop = project(config={"gates": {"tests": {"run": "no-such-runner"}}})
     write(shop.root, {"app.txt": "new\n"})

@@ -4,7 +4,10 @@ import json
 import shutil
 import subprocess
 
+import pytest
+
 from runner.api import runs
+from tests.support.repos import git
 from tests.support.story import outcome, vote
 from tests.support.waiting import wait_for
 from tests.support.workers import at_rest, kill_worker, processes_in
@@ -48,12 +51,20 @@ def test_a_killed_worker_leaves_the_run_interrupted_with_its_edits(project):
     assert (run["state"], run["files"]) == ("AUTO_FINISHED", ["app.txt", "copy.txt"])
 
 
-def test_resume_reuses_recorded_answers_and_grants_the_lost_call_again(project):
+def test_approving_a_cancelled_run_says_that_it_was_not_verified(project):
+    shop = project(review=PAUSES)
+    run_id = paused(shop)
+    shop.cli("cancel", run_id)
+    assert "AIVP-Overrides: unverified" in git(shop.root, "log", "-1", shop.json("approve", run_id)["branch"])
+
+
+@pytest.mark.parametrize("action", ["resume", "retry"])
+def test_going_on_reuses_recorded_answers_and_grants_the_lost_call_again(project, action):
     shop = project(config={"budget": {"calls": {"writer": 2, "reader": 1}}}, review=[PAUSES, vote()])
     run_id = paused(shop)
     kill_worker(run_id)
     at_rest(shop, run_id)
-    assert outcome(shop.json("resume", run_id)) == ("AUTO_FINISHED", [], 2, 2, 0)
+    assert outcome(shop.json(action, run_id)) == ("AUTO_FINISHED", [], 2, 2, 0)
     assert shop.spawned("generate") == 1
 
 

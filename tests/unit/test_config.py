@@ -37,9 +37,14 @@ def test_a_file_as_windows_saves_it_reads_like_a_clean_one():
     assert [gate.kind for gate in parse(SAMPLE).gates.values()] == ["test", "other"]
 
 
+def test_a_pattern_may_start_with_a_dot_and_a_slash():
+    assert parse("risk.high = ['./app.py']").risk.high == ["/app.py"]
+
+
 def test_the_repositorys_file_lies_over_the_users():
     files.user_file().parent.mkdir(parents=True)
-    files.user_file().write_text("[budget]\nfixes = 5\nrun_seconds = 7\n")
+    files.user_file().write_text("[budget]\nfixes = 5\nrun_seconds = 7\n[guard]\nblock = ['mine']\n")
+    assert parse("guard.block = ['ours']").guard.block == ["mine", "ours"]
     budget = parse("budget.fixes = 1").budget
     assert (budget.fixes, budget.run_seconds) == (1, 7)
     files.user_file().write_text("\n[budget]\nfixs = 5\n")

@@ -43,6 +43,7 @@ _GAVE_UP = re.compile(
     r").{0,200}",
     re.MULTILINE,
 )
+_NO_SUCH_FILE = r"^.{0,200}No such file.{0,200}"
 _DEPENDENCY_PATH = re.compile(r"(?<![\w./-])(?:[\w.-]+/)*(?:node_modules|\.?venv|vendor)\b[\w./@-]*")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py", "*requirements*.txt", "requirements/*.txt")
 
@@ -67,7 +68,7 @@ def find_obstacle(command: str, code: int | None, output: str, tests: int | None
         checks += [
             (_MISSING_PROGRAM, lambda name: _program(name, command, scene)),
             (_MISSING_PYTHON_PROGRAM, lambda name: _python_module(name, scene, is_program=True)),
-            (_MISSING_FILE, lambda name: _left_out(name, scene)),
+            (_MISSING_FILE, lambda name: _left_out(name, scene) or _script(name, command)),
         ]
     for patterns, check in checks:
         for name in _names(patterns, output):
@@ -80,6 +81,7 @@ def find_obstacle(command: str, code: int | None, output: str, tests: int | None
     if code in (126, 127) and not output.strip():
         return f"a program that it runs is missing. Install it, or provide it in {SETUP}."
     wanted = [path for path in _DEPENDENCY_PATH.findall(command) if path in output or not output.strip()]
+    wanted += [path for line in _names((_NO_SUCH_FILE,), output) for path in _DEPENDENCY_PATH.findall(line)]
     return next(filter(None, (_left_out(path, scene) for path in wanted)), None)
 
 
@@ -101,6 +103,15 @@ def _program(name: str, command: str, scene: Scene) -> str | None:
     if "/" in name and not name.startswith("/") and not started_directly:
         return None  # a script looked for a part of the project
     return f"the program `{name}` is missing or cannot be run. Install it, or provide it in {SETUP}."
+
+
+def _script(name: str, command: str) -> str | None:
+    """The script that the command gives to an interpreter. One that is named like a test may be the task to write."""
+    script = Path(name).name
+    started = re.search(rf"(?:python[\d.]*|node|sh|ruby) (?:-\S+ )*\S*{re.escape(script)}(?!\S)", command)
+    if started and not re.search("test|spec", script):
+        return f"its script `{script}` does not exist. Mend the command, or commit the script."
+    return None
 
 
 def _left_out(name: str, scene: Scene) -> str | None:
