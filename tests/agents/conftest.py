@@ -58,9 +58,11 @@ def workspace(tmp_path):
 
 
 @pytest.fixture
-def make_launcher(workspace):
-    def make(**sandbox):
-        launcher = Launcher(SandboxConfig(**sandbox), [], workspace.parent, Masker())
+def make_launcher(workspace, request):
+    """Only a test that is marked `unconfined` starts a sandbox, since one cannot always start inside another."""
+
+    def make(mode="auto" if request.node.get_closest_marker("unconfined") else "off", **sandbox):
+        launcher = Launcher(SandboxConfig(mode=mode, **sandbox), [], workspace.parent, Masker())
         launcher.probe()
         return launcher
 
@@ -69,7 +71,7 @@ def make_launcher(workspace):
 
 @pytest.fixture
 def call(workspace, make_launcher):
-    """Calls an agent once in the sandbox, and returns the reply, the log and the usage as it was reported."""
+    """Calls an agent once, and returns the reply, the log and the usage as it was reported."""
 
     async def call(table, role="generate", *, prompt="Do the task.", guard="true", seconds=60, sandbox=(), **more):
         log, usages = workspace.parent / "call.log", []

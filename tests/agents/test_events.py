@@ -68,6 +68,7 @@ async def test_a_usage_limit_names_its_reset_time_and_is_not_tried_again(call, a
     assert when in reply.problem
 
 
+@pytest.mark.unconfined
 async def test_codex_may_be_installed_in_its_own_state_folder(call, private_home, monkeypatch):
     program = private_home / ".codex/packages/standalone/current/codex"
     write(program.parent, {"codex": "#!/bin/sh\n" + fake("codex", *ENDINGS["codex"])["command"][2]})

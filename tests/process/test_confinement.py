@@ -105,7 +105,8 @@ async def test_no_configuration_opens_the_checkout_or_its_secret_files(confined)
     assert MADE_UP not in ended.tail and contents(confined.checkout) == {".env": MADE_UP}
 
 
-async def test_settings_are_kept_and_the_logins_among_them_are_not(confined, private_home):
+async def test_settings_are_kept_and_the_logins_among_them_are_not(confined, private_home, monkeypatch):
+    monkeypatch.delenv("NPM_CONFIG_USERCONFIG", raising=False)
     registry = "registry=https://npm.example.invalid/"
     settings = {
         ".npmrc": f"{registry}\n//npm.example.invalid/:_authToken={MADE_UP}\n",
