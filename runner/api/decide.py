@@ -9,8 +9,9 @@ from runner.model import events
 from runner.model.errors import AivpError
 from runner.model.run import Comment, Cost, Reason, Run
 from runner.model.verdict import TASK_SOURCE
+from runner.model.words import listed
 from runner.policy import actions as fit
-from runner.policy import budget, evidence
+from runner.policy import budget
 
 
 def actions(run: Run) -> set[str]:
@@ -135,6 +136,6 @@ def _chosen_files(run: Run, only: Sequence[str]) -> set[str]:
             for place in (name, *map(str, Path(name).parents)):
                 owners.setdefault(place, set()).add(file.path)
     if unknown := [path for path in only if path not in owners]:
-        changed = evidence.some([file.path for file in run.files])
+        changed = listed([file.path for file in run.files])
         raise AivpError(f"{unknown[0]} is not part of the change, which touches {changed}.")
     return {path for place in only or ["."] for path in owners[place]}

@@ -13,6 +13,7 @@ from runner.cli.options import detach_option, json_option
 from runner.cli.output import say
 from runner.model.plan import Order
 from runner.model.run import Run
+from runner.model.words import listed
 
 _MOST_NAMED = 20
 
@@ -109,8 +110,7 @@ def _begin(order: Order) -> Run:
     begun = start.start(order, Path.cwd())
     lines = [f"Run {begun.id}, from {begun.brief.base_name}", *agents(begun)]
     if left_out := begun.brief.left_out:
-        more = f" and {len(left_out) - _MOST_NAMED} more" if len(left_out) > _MOST_NAMED else ""
         remedy = "" if order.dirty or order.verify else " (--dirty takes them along)"
-        lines.append(f"Left out, because uncommitted{remedy}: {', '.join(left_out[:_MOST_NAMED])}{more}")
+        lines.append(f"Left out, because uncommitted{remedy}: {listed(left_out, _MOST_NAMED)}")
     say("\n  ".join(lines), err=True)
     return begun

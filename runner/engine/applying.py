@@ -11,7 +11,8 @@ from runner.model.errors import AivpError
 from runner.model.events import Applied
 from runner.model.run import Run
 from runner.model.verdict import GateStatus
-from runner.policy import actions, evidence, steps
+from runner.model.words import listed
+from runner.policy import actions, steps
 
 
 def apply(run: Run) -> list[str]:
@@ -69,6 +70,6 @@ def _check_merged(site: Site, run: Run, commit: str) -> None:
     red = steps.with_status(gates, GateStatus.FAILED, GateStatus.UNSTARTABLE)
     if names := [gate.name for gate in red if gate.name not in overridden]:
         raise AivpError(
-            f"The checkout has moved on since the run, and with the change merged in, {evidence.some(names)} fails. "
+            f"The checkout has moved on since the run, and with the change merged in, {listed(names)} fails. "
             f"Nothing was applied. See `aivp logs {run.id}`."
         )

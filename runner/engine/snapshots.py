@@ -10,6 +10,7 @@ from runner.model.risk import Axis, Risk
 from runner.model.run import Run
 from runner.model.verdict import GateStatus
 from runner.policy import rules, rulings, steps
+from runner.secrets.files import is_secret_file
 
 
 def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
@@ -39,10 +40,15 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
         ruled=[path for path, blob in ruled.items() if blobs.get(path) == blob],
     )
     warnings = rules.check(changed, context)
-    warnings += [RuleWarning("not_carried", Risk.HIGH, Axis.CORRECTNESS, path, why) for path, why in problems]
+    warnings += [_not_carried(path, why) for path, why in problems]
     warnings += _against_ruling(site, run, tree, set(blobs))
     warnings += _secrets_taken_along(site, run)
     return Snapshotted(call, tree, files, warnings, ruled)
+
+
+def _not_carried(path: str, why: str) -> RuleWarning:
+    rule, axis = ("secret", Axis.SECURITY) if is_secret_file(path) else ("not_carried", Axis.CORRECTNESS)
+    return RuleWarning(rule, Risk.HIGH, axis, path, why)
 
 
 def _secrets_taken_along(site: Site, run: Run) -> list[RuleWarning]:

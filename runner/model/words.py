@@ -1,5 +1,7 @@
 """Wording that the screen, the command line and reports share."""
 
+from collections.abc import Sequence
+
 from runner.model.run import Reason
 
 QUESTIONS = {
@@ -29,3 +31,7 @@ def age(seconds: float) -> str:
 
 def place(path: str | None, line: int | None) -> str:
     return f"{path}:{line}" if path and line else path or "the change"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -6,7 +6,8 @@ from runner.model import events as e
 from runner.model.errors import AivpError
 from runner.model.run import Approval, Call, Grant, Reason, Ruling, Run, Span, State
 from runner.model.verdict import GateStatus, Outcome
-from runner.policy import actions, budget, evidence, steps
+from runner.model.words import listed
+from runner.policy import actions, budget, steps
 
 
 def enter(run: Run, decision: e.Decision, now: float) -> None:
@@ -67,12 +68,12 @@ def _approve(run: Run, decision: e.Approved) -> str:
     secrets = [warning.path for warning in run.warnings if warning.rule == "secret" and warning.path not in left_out]
     if secrets and not decision.accept_secret:
         raise AivpError(
-            f"The change adds a credential to {evidence.some(sorted(set(secrets)))}. "
+            f"The change adds a credential to {listed(sorted(set(secrets)))}. "
             "Leave that out, or approve with --accept-secret."
         )
     run.approval = Approval(decision.tree, decision.only, overrides=run.reasons)
     run.state = State.QUEUED
-    return f"Approved {evidence.some(decision.only)}".strip()
+    return f"Approved {listed(decision.only)}".strip()
 
 
 def _rule(run: Run, winner: int | None, text: str) -> str:

@@ -1,14 +1,9 @@
 """The sentence that goes with each reason for stopping."""
 
-from collections.abc import Sequence
-
 from runner.model.run import Attempt, Call, Run
 from runner.model.verdict import GateResult, GateStatus, Tally
+from runner.model.words import listed
 from runner.policy import panel, risk
-
-
-def some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def unstartable(gates: list[GateResult]) -> str:
@@ -36,9 +31,9 @@ def no_change(writer: Call | None) -> str:
 def gates_failed(run: Run, failed: list[GateResult], repeated: Attempt | None) -> str:
     names = [gate.name for gate in failed]
     before = [gate.name for gate in run.baseline or [] if gate.status is GateStatus.FAILED and gate.name in names]
-    sentences = [f"Failing: {some(names)}."]
+    sentences = [f"Failing: {listed(names)}."]
     if before:
-        sentences.append(f"Already failing before the change: {some(before)}.")
+        sentences.append(f"Already failing before the change: {listed(before)}.")
     if repeated:
         sentences.append(f"The last fix came back to the files of attempt {repeated.number + 1}.")
     return " ".join(sentences)
@@ -54,7 +49,7 @@ def no_progress(earlier: Attempt, votes: Tally) -> str:
 
 
 def repros_fail(commands: list[str]) -> str:
-    return f"A reviewer's command still shows the fault: {some(commands, 2)}"
+    return f"A reviewer's command still shows the fault: {listed(commands, 2)}"
 
 
 def no_majority(votes: Tally) -> str:
@@ -73,7 +68,7 @@ def gaps(run: Run, attempt: Attempt) -> str:
         found += [gate.problem or f"No test ran in {gate.name}." for gate in tests]
     voters = [call for call in run.votes(attempt).values() if panel.has_verdict(call)]
     if unread := sorted({path for call in voters for path in call.unread}):
-        found.append(f"Too large for one review, so these went unread: {some(unread, 50)}.")
+        found.append(f"Too large for one review, so these went unread: {listed(unread, 50)}.")
     return " ".join(found)
 
 

@@ -6,6 +6,7 @@ from runner.model import events as e
 from runner.model.errors import AivpError
 from runner.model.run import Attempt, Call, Reason, Role, Run, Span, State
 from runner.model.verdict import GateStatus, Outcome, Reply
+from runner.model.words import listed
 from runner.policy import budget, claims, decisions, evidence, panel, risk, steps
 
 
@@ -149,10 +150,8 @@ def _stop(run: Run, reasons: dict[Reason, str], now: float) -> None:
     if run.approval:
         failed = steps.with_status(run.approval.gates, GateStatus.FAILED, GateStatus.UNSTARTABLE)
         if failed:
-            names = evidence.some([gate.name for gate in failed])
-            run.refusal = (
-                f"With only {evidence.some(run.approval.only)}, these gates fail: {names}. All files are kept."
-            )
+            names = listed([gate.name for gate in failed])
+            run.refusal = f"With only {listed(run.approval.only)}, these gates fail: {names}. All files are kept."
         reasons, run.approval = {**run.approval.overrides, **reasons}, None
     if cancelled or not (reasons or evidence.high_risk(run)):
         run.state = State.CANCELLED

@@ -27,7 +27,7 @@ class World:
         calls = {"w": dice.randint(1, 6), "r": dice.randint(0, 4) * len(seats)}
         limits = Limits(dice.randint(0, 3), calls, 300, dice.choice([40, 900]), dice.choice([None, 2.0]))
         plan = Plan(agents, "w", seats, "w", ["tests"], limits, dice.choice([Risk.HIGH, Risk.MEDIUM]))
-        brief = Brief("/repo", "Task", "base", "main", self.lean(None, "subject"), self.lean(True, False))
+        brief = Brief("/repo", "Task", "base", "main", self.lean(None, "subject"), fix=self.lean(True, False))
         self.run = ledger.opened("id", e.Created(brief, plan), self.now)
 
     def lean(self, usual, *others):

@@ -108,8 +108,8 @@ def _program(name: str, command: str, scene: Scene) -> str | None:
 def _script(name: str, command: str) -> str | None:
     """The script that the command gives to an interpreter. One that is named like a test may be the task to write."""
     script = Path(name).name
-    started = re.search(rf"(?:python[\d.]*|node|sh|ruby) (?:-\S+ )*\S*{re.escape(script)}(?!\S)", command)
-    if started and not re.search("test|spec", script):
+    started = re.search(rf"(?:python[\d.]*|node|sh|ruby) (?:-\S+ )*(\S*{re.escape(script)})(?!\S)", command)
+    if started and not re.search("test|spec", started[1]):
         return f"its script `{script}` does not exist. Mend the command, or commit the script."
     return None
 
