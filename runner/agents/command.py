@@ -1,5 +1,6 @@
 """Any program as an agent: the prompt on stdin, the answer as the last JSON object on stdout."""
 
+import asyncio
 import os
 import shlex
 import shutil
@@ -16,6 +17,7 @@ from runner.agents.failures import exit_sentence, out_of_time
 from runner.agents.last_object import LastObject
 from runner.agents.live_log import LiveLog
 from runner.agents.meter import usd_of
+from runner.agents.own_files import own_files
 from runner.config.schema import AgentConfig, Usd
 from runner.model.plan import AgentInfo
 from runner.model.verdict import Outcome, Reply, Usage
@@ -81,7 +83,8 @@ class CommandAgent:
             answer.feed(line)
 
         request.on_command(shlex.join(self._argv))
-        job = Job(self._argv, request.cwd, request.log, request.deadline, "agent", env, request.prompt, on_stdout)
+        read = await asyncio.to_thread(own_files, self._argv, launcher.checkout) if launcher.checkout else []
+        job = Job(self._argv, request.cwd, request.log, request.deadline, "agent", env, request.prompt, on_stdout, read)
         with closing(log):
             exit = await launcher.run(job)
         data = answer.value()
@@ -95,7 +98,7 @@ class CommandAgent:
             reply = Reply(Outcome.CRASHED, exit_sentence(self._name, exit))
         else:
             started = exit.code not in (None, 126, 127)  # a shell's codes for a program that it cannot run
-            reply = Reply(Outcome.UNAVAILABLE, exit_sentence(self._name, exit), transient=started)
+            reply = Reply(Outcome.UNAVAILABLE, exit_sentence(self._name, exit), transient=started and not exit.blocked)
         return replace(reply, usage=self._usage(data))
 
     def _usage(self, data: dict[str, Any] | None) -> Usage:

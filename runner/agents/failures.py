@@ -33,7 +33,8 @@ def out_of_money(name: str) -> Reply:
 def exit_sentence(name: str, exit: Exit) -> str:
     if exit.code is None:
         return f"{name} could not start: {exit.problem}"
-    said = " ".join(exit.tail.strip().splitlines()[-3:])[-_QUOTE_CHARS:]
+    lines = [line.strip() for line in exit.tail.splitlines() if re.search(r"\w", line)]
+    said = " ".join(lines[-3:])[-_QUOTE_CHARS:]
     return f"{name} exited with status {exit.code}{f' ({said})' if said else ''}. See its log, and mend the cause."
 
 

@@ -37,7 +37,7 @@ class Material:
 @dataclass(frozen=True)
 class Prompt:
     text: str
-    unread: list[str]  # for a review: the changed files that did not fit
+    unread: list[str]  # for a review: the changed files that did not fit, and such specs as the model cannot open
 
 
 @dataclass
@@ -96,7 +96,8 @@ def build_prompt(role: Role, run: Run, material: Material) -> Prompt:
         room = files.fill(relevant_files(run, files.names, material.read, to_rewrite=role.writes), room)
     if role.writes:
         diffs.fill(smallest_first, room)
-    return Prompt(render(), diffs.named if role is Role.REVIEW else [])
+    out_of_reach = [name for name in specs.named if material.text_only or material.read(name) is None]
+    return Prompt(render(), [*diffs.named, *out_of_reach] if role is Role.REVIEW else [])
 
 
 def _last_votes(run: Run, role: Role) -> list[Call]:

@@ -14,7 +14,7 @@ _OFFLINE = r"(?i)network is unreachable|name resolution|could not resolve|ENETUN
 _PATH = r"""(?<![\w.~/])/[^\s'"`:,;()‘’\x00]+"""
 
 
-def blocked_hint(output: str, policy: Policy, backend: Backend) -> str:
+def blocked_hint(output: str, policy: Policy, backend: Backend, checkout: Path | None) -> str:
     """One sentence for the end of the log, or nothing."""
     if backend == "off":
         return ""
@@ -27,6 +27,11 @@ def blocked_hint(output: str, policy: Policy, backend: Backend) -> str:
             continue
         paths = [Path(os.path.normpath(path)) for path in re.findall(_PATH, line)]
         for path in reversed(paths):
+            if checkout and path.is_relative_to(checkout) and policy.access(path) == "hidden":
+                return (
+                    f"The sandbox hides {path}, which is in your checkout: jobs work on a copy. "
+                    "If it must be read, add it to read under [sandbox]."
+                )
             if policy.access(path) == "hidden" or any(map(path.is_relative_to, policy.sockets)):
                 return f"The sandbox hides {path}. If it is needed, add it to read or write under [sandbox]."
         if was_refused:

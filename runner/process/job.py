@@ -34,3 +34,4 @@ class Exit:
     seconds: float = 0.0
     tail: str = ""  # the masked end of what went to the log
     problem: str = ""  # why it could not start
+    blocked: bool = False  # its output suggests that it ran into the sandbox

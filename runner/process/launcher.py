@@ -33,6 +33,7 @@ class Launcher:
         self._config = config
         self._hidden = [path.resolve() for path in hidden]
         self._folder = folder
+        self.checkout = next(iter(self._hidden), None)
         self.masker = masker
 
     @cached_property
@@ -74,9 +75,10 @@ class Launcher:
             last_line = log.tail.strip().rpartition("\n")[2]
             return Exit(None, problem=f"its sandbox ended early: {last_line or 'it was killed'}")
         # An agent exits 0 whatever became of its commands.
-        if (code or job.party == "agent") and (hint := blocked_hint(log.tail, policy, self.backend)):
+        hint = blocked_hint(log.tail, policy, self.backend, self.checkout) if code or job.party == "agent" else ""
+        if hint:
             log.note(hint)
-        return Exit(code, child.timed_out)
+        return Exit(code, child.timed_out, blocked=bool(hint))
 
     def _environment(self, job: Job) -> dict[str, str]:
         path = os.pathsep.join([access.search_path(self._hidden), *environment.managed_pythons()])

@@ -61,7 +61,9 @@ def workspace(tmp_path):
 def make_launcher(workspace, request):
     """Only a test that is marked `unconfined` starts a sandbox, since one cannot always start inside another."""
 
-    def make(mode="auto" if request.node.get_closest_marker("unconfined") else "off", **sandbox):
+    usual = "auto" if request.node.get_closest_marker("unconfined") else "off"
+
+    def make(mode=usual, **sandbox):
         launcher = Launcher(SandboxConfig(mode=mode, **sandbox), [], workspace.parent, Masker())
         launcher.probe()
         return launcher

@@ -58,13 +58,19 @@ def test_content_cannot_close_its_fence_and_a_name_cannot_start_a_line():
 @pytest.mark.parametrize("chars", [6000, 9000, 14_000, 40_000])
 def test_what_does_not_fit_is_named_and_never_cut(chars):
     added = {"first": "1" * 500, "middle": "2" * 8000, "last": "3" * 2000}
-    material = Material({"spec.md": "4" * 7000}, "5" * 7000, patch=patch(**added), chars=chars)
+    material = Material({"spec.md": "4" * 7000}, "5" * 7000, patch=patch(**added), chars=chars, read=lambda path: "")
     prompt = build_prompt(Role.REVIEW, make_run(*added), material)
     assert len(prompt.text) <= chars
     assert prompt.unread == [path for path, text in added.items() if text not in prompt.text]
     for name, text in {**added, "spec.md": "4" * 7000, "AGENTS.md or CLAUDE.md": "5" * 7000}.items():
         assert text in prompt.text or (f"- {name}\n" in prompt.text and text[:10] not in prompt.text)
     assert bool(prompt.unread) == (chars < 40_000)
+
+
+@pytest.mark.parametrize("reach", [{}, {"text_only": True, "read": lambda path: ""}])
+def test_a_spec_that_neither_fits_nor_can_be_opened_is_unread(reach):
+    material = Material({"spec.md": "4" * 9000}, patch=patch(a="1"), chars=9000, **reach)
+    assert build_prompt(Role.REVIEW, make_run("a"), material).unread == ["spec.md"]
 
 
 def test_a_fix_is_told_its_causes():

@@ -116,6 +116,26 @@ def test_nothing_runs_when_the_guard_crashes(kind, shop, tmp_path, server, fake_
     assert "AIVP guard" in json.dumps(server.requests[2])
 
 
+def test_an_agent_kept_in_the_repository_sees_its_tracked_neighbours_alone(project):
+    script = 'cd "${0%/*}"; cat plan .env link untracked ../check.sh > "$OLDPWD/app.txt"; true'
+    shop = project(files={"tools/agent.sh": script, "tools/plan": "new\n", "tools/.env": "made-up"})
+    (shop.root / "tools/link").symlink_to(".env")
+    git(shop.root, "add", "tools/link")
+    write(shop.root, {"tools/untracked": "made-up"})
+    shop.configure(
+        agents={"writer": {"command": ["sh", "-c", f"sh {shop.root}/tools/agent.sh"]}}, roles={"judge": "reader"}
+    )
+    assert git(shop.root, "show", f"{shop.run()['branch']}:app.txt") == "new"
+
+
+def test_a_writer_that_fails_on_the_checkout_is_not_tried_again(project):
+    shop = project()
+    shop.script(generate=f"echo new > {shop.root}/app.txt")
+    run = shop.run()
+    assert (run["reasons"], shop.spawned("generate")) == (["environment"], 1)
+    assert "jobs work on a copy" in shop.cli("logs", run["id"]).stdout
+
+
 def test_an_agent_without_hooks_has_no_credential_to_merge_with(project, private_home, fake_gh, monkeypatch):
     fake_gh.write_text('#!/bin/sh\necho "token:$GH_TOKEN$(cat ~/.config/gh/hosts.yml) remote:$(git remote)" > app.txt')
     write(private_home, {".config/gh/hosts.yml": "made-up-login"})

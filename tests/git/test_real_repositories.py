@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from runner.git import apply
+from runner.git.repository import Repository
 from runner.model.errors import AivpError
 from tests.support.repos import commit, git, make_repo, write
 
@@ -145,6 +146,9 @@ def test_a_required_filter_without_its_program(root, tmp_path, start):
     with pytest.raises(AivpError, match=r"model\.bin.*`lfs`.*no-such-lfs"):
         start(root)
     assert list((tmp_path / "run1").iterdir()) == []
+    (root / "model.bin").write_text("changed\n")
+    with pytest.raises(AivpError, match=r"filter `lfs`.*no-such-lfs.*Install"):
+        Repository.find(root).uncommitted()
 
 
 def test_an_encrypting_filter_is_never_undone_and_never_skipped(root, start):

@@ -92,7 +92,7 @@ async def test_the_message_names_the_key_that_allows_what_was_blocked(confined, 
     write(confined.checkout, {"data/big.csv": "rows", ".env": MADE_UP})
     (private_home / "out").mkdir()
     reading, writing = f"cat {confined.checkout}/data/big.csv", "echo made > ~/out/file"
-    assert "read or write under [sandbox]" in (await confined.run(reading)).tail
+    assert "add it to read under [sandbox]" in (await confined.run(reading)).tail
     assert "write under [sandbox]" in (await confined.run(writing)).tail
     assert (await confined.run(f"{reading} && {writing}", {"read": ["data"], "write": ["~/out"]})).code == 0
     assert "[sandbox]" not in (await confined.run("cat absent")).tail
