@@ -7,8 +7,8 @@ from runner.api import runs
 from runner.engine import custody, journal
 from runner.model import events
 from runner.model.errors import AivpError
-from runner.model.run import Comment, Cost, Reason, Run
-from runner.model.verdict import TASK_SOURCE
+from runner.model.run import Comment, Cost, Reason, Run, State
+from runner.model.verdict import TASK_SOURCE, Outcome
 from runner.model.words import listed
 from runner.policy import actions as fit
 from runner.policy import budget
@@ -67,15 +67,30 @@ def pick(ref: str, source: str | int | None, text: str = "", seen: int | None = 
 
 
 def retry(ref: str, note: str = "", seen: int | None = None) -> Run:
-    return _queue(_fitting(ref, "retry", seen), events.Retried(_words(note)))
+    """After a timeout, a `call_seconds` that the user has raised meanwhile is taken up."""
+    run, call_seconds = _fitting(ref, "retry", seen), 0.0
+    if any(call.reply and call.reply.outcome is Outcome.TIMEOUT for call in run.calls):
+        from runner.engine.intake import current_config
+        from runner.engine.site import Site
+
+        call_seconds = current_config(Site(run)).budget.call_seconds
+    return _queue(run, events.Retried(_words(note), call_seconds))
 
 
 def resume(ref: str, seen: int | None = None) -> Run:
-    run = _fitting(ref, "resume", seen)
+    run = runs.get(ref)
+    journal.require_fresh(run, seen)
+    if run.state is not State.HUMAN_REQUIRED:  # otherwise it depends on what the user has changed
+        fit.require(run, "resume")
     with custody.taken(run) as lock, custody.worker_waiting(run.id, lock):
-        from runner.engine.intake import reread
+        from runner.engine.intake import current_config, resumption
+        from runner.engine.site import Site, freeze
 
-        return journal.record(run.id, reread(run), seen=run.version)
+        site = Site(run)
+        config = current_config(site)
+        run = journal.record(run.id, resumption(site, config), seen=run.version)
+        freeze(site.folder, config)
+        return run
 
 
 def cancel(ref: str) -> Run:

@@ -9,12 +9,11 @@ from runner.config import files
 from runner.config.load import load_config, parse_config
 from runner.config.schema import Config
 from runner.engine.planning import make_plan
-from runner.engine.site import Site, Sources, freeze
+from runner.engine.site import Site, Sources
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
 from runner.model.events import Resumed
 from runner.model.plan import Brief, Order, Plan
-from runner.model.run import Run
 from runner.secrets.files import is_secret_file
 from runner.secrets.masking import Masker
 
@@ -66,14 +65,14 @@ def take_in(order: Order, cwd: Path) -> Intake:
     return Intake(repo, config, Sources(specs, _instructions(repo, policy or base)), brief, make_plan(config, brief))
 
 
-def reread(run: Run) -> Resumed:
-    """Take up the configuration as the user has mended it."""
-    site = Site(run)
-    config = _config(site.repo, None if _is_mended(site.repo, run.brief) else run.brief.policy)
-    plan = make_plan(config, run.brief)
-    changed = any(getattr(config, key) != getattr(site.config, key) for key in ("gates", "workspace", "sandbox"))
-    freeze(site.folder, config)
-    return Resumed(plan, changed)
+def current_config(site: Site) -> Config:
+    """The configuration as the user has mended it."""
+    return _config(site.repo, None if _is_mended(site.repo, site.brief) else site.brief.policy)
+
+
+def resumption(site: Site, config: Config) -> Resumed:
+    changed = [section for section, value in config if value != getattr(site.config, section) and section != "tui"]
+    return Resumed(make_plan(config, site.brief), changed)
 
 
 def _is_mended(repo: Repository, brief: Brief) -> bool:

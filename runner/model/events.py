@@ -141,11 +141,12 @@ class Ruled(Decision, frozen=True):
 
 class Retried(Decision, frozen=True):
     note: str = ""
+    call_seconds: float = 0  # as the configuration has it now, after a timeout
 
 
 class Resumed(Decision, frozen=True):
     plan: Plan
-    reconfigured: bool = False  # the gates or their set-up are not what they were
+    changed: list[str] = []  # the sections of the configuration that are not what they were
 
 
 class Cancelled(Decision, frozen=True):

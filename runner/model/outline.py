@@ -15,7 +15,7 @@ def outline(run: Run, now: float) -> dict[str, Any]:
         "risk": run.risk.level,
         "calls": run.calls_by_agent,
         "fixes": run.fixes,
-        "usd": run.cost.usd,
+        "usd": run.cost.usd and round(run.cost.usd, 6),
         "usd_partial": run.cost.partial,
         "tokens": run.tokens,
         "seconds": round(run.seconds(now), 3),

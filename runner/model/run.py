@@ -78,6 +78,10 @@ class Call(Struct, omit_defaults=True):
     settled: bool = False  # a person has dealt with its failure, so policy looks past it
 
     @property
+    def begun(self) -> bool:
+        return self.reply is None or self.reply.outcome is not Outcome.UNAVAILABLE
+
+    @property
     def finished(self) -> bool:
         """The agent came to its own end."""
         return self.reply is not None and self.reply.outcome in (Outcome.ANSWERED, Outcome.UNREADABLE)
@@ -246,8 +250,7 @@ class Run(Struct, omit_defaults=True):
     @property
     def fixes(self) -> int:
         """A fix whose agent never answered is not counted."""
-        begun = (call for call in self.calls if not (call.reply and call.reply.outcome is Outcome.UNAVAILABLE))
-        return max((call.fixes for call in begun), default=0)
+        return max((call.fixes for call in self.calls if call.begun), default=0)
 
     @property
     def calls_by_agent(self) -> dict[str, int]:

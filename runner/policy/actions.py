@@ -46,7 +46,7 @@ def _retry(run: Run) -> str | None:
 def _resume(run: Run) -> str | None:
     if run.state is State.CANCELLED or run.reasons.keys() & {Reason.ENVIRONMENT, Reason.INTERRUPTED}:
         return _undecided(run)
-    return f"{_state(run)}. Only a run that was cancelled, interrupted or stopped by its environment resumes"
+    return f"{_state(run)}. Resume follows a cancel, an interruption, or a mended environment or aivp.toml"
 
 
 def _reject(run: Run) -> str | None:

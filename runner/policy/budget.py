@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from runner.model.events import CallOrder
 from runner.model.plan import Limits
-from runner.model.run import Cost, Grant, Role, Run
+from runner.model.run import Cost, Grant, Reason, Role, Run
 
 CALLS_IN_A_ROW = 3  # a fix, the panel, the judge
 
@@ -37,6 +37,9 @@ def shortfall(run: Run, orders: list[CallOrder], now: float) -> str | None:
         return f"The run has used its {limits.run_seconds:.0f} s of working time."
     if (usd := usd_left(run)) is not None and usd <= 0:
         return f"The run has spent {run.cost} of its {Cost(limits.usd)}."
+    uncounted = [call.agent for call in run.calls if call.finished and call.usage.usd is None]
+    if usd is not None and uncounted and Reason.BUDGET not in run.escalations:  # once told, a person may go on
+        return f"{uncounted[0]} did not report what it used, so the limit of {Cost(limits.usd)} cannot be kept."
     return None
 
 

@@ -37,7 +37,8 @@ def _decide(run: Run, decision: e.Decision) -> str | None:
             return "Rejected"
         case e.Ruled(winner, text):
             return _rule(run, winner, text)
-        case e.Retried(note):
+        case e.Retried(note, call_seconds):
+            run.limits = replace(run.limits, call_seconds=max(run.limits.call_seconds, call_seconds))
             return _retry(run, note)
         case e.Resumed():
             return _resume(run, decision)
@@ -115,17 +116,22 @@ def _continue(run: Run, orders: list[e.CallOrder], grant: Grant | None) -> None:
 
 
 def _resume(run: Run, decision: e.Resumed) -> str:
-    actions.require(run, "resume")
-    plan = decision.plan
-    lost = _settle(run, Outcome.LOST, Outcome.UNAVAILABLE, Outcome.CRASHED)
+    mended = bool(decision.changed and run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED})
+    if not mended:
+        actions.require(run, "resume")
+    plan, regate = decision.plan, bool({"gates", "workspace", "sandbox"} & set(decision.changed))
+    writers = {call.agent for call in run.calls if call.role.writes and call.begun}
+    if own := next((seat.agent for seat in plan.seats if seat.agent in writers), None):
+        raise AivpError(f"{own} wrote this change, so it cannot review it. Name another reviewer under [roles].")
+    lost = _settle(run, *(Outcome if mended else (Outcome.LOST, Outcome.UNAVAILABLE, Outcome.CRASHED)))
     run.limits = budget.reconfigured(run, plan.limits, [call.agent for call in lost])
     for call in run.calls:
         if call.seat is not None and plan.seats[call.seat : call.seat + 1] != [run.plan.seats[call.seat]]:
             call.seat = None  # that seat is gone, and its vote with it
     run.plan = plan
-    if decision.reconfigured or steps.with_status(run.baseline, GateStatus.UNSTARTABLE):
+    if regate or steps.with_status(run.baseline, GateStatus.UNSTARTABLE):
         run.baseline = None
-    if run.attempt and (decision.reconfigured or steps.with_status(run.attempt.gates, GateStatus.UNSTARTABLE)):
+    if run.attempt and (regate or steps.with_status(run.attempt.gates, GateStatus.UNSTARTABLE)):
         run.attempt.gates = None
     run.state = State.QUEUED
     return "Resumed"

@@ -63,7 +63,9 @@ def gaps(run: Run, attempt: Attempt) -> str:
     found = []
     tests = [gate for gate in attempt.gates or [] if gate.kind == "test"]
     if not tests:
-        found.append("No test gate is configured, so no test ran. `aivp init` writes one.")
+        found.append(
+            "No test gate is configured, so no test ran. `aivp init` writes one, and `aivp resume` then runs it."
+        )
     elif not any(gate.status is GateStatus.PASSED for gate in tests):
         found += [gate.problem or f"No test ran in {gate.name}." for gate in tests]
     voters = [call for call in run.votes(attempt).values() if panel.has_verdict(call)]

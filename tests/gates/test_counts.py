@@ -2,7 +2,7 @@
 
 import pytest
 
-from runner.engine.gates.counts import count_tests, ran_nothing
+from runner.engine.gates.counts import count_tests, ran_nothing, reports_failure
 
 GO_EMPTY = "?   \tshop/cmd\t[no test files]\n"
 CARGO = "test result: ok. {} passed; 0 failed; {} ignored; 0 measured; 0 filtered out; finished in 0.00s\n"
@@ -71,3 +71,26 @@ def test_counts(output, tests):
 )
 def test_finding_nothing_is_told_from_breaking_before_the_first_test(code, output, empty):
     assert ran_nothing("make test", code, count_tests(output), output) is empty
+
+
+@pytest.mark.parametrize(
+    ("output", "failed"),
+    [
+        ("=== 1 failed, 3 passed in 0.12s ===", True),
+        ("3 passed, 1 error in 0.12s", True),
+        ("3 passed, 2 xfailed, 1 warning in 0.12s", False),
+        ("1 failed in 0.1s\nonce more\n1 passed in 0.1s", False),
+        ("Ran 2 tests in 0.0s\n\nOK (expected failures=1)", False),
+        ("Ran 2 tests in 0.0s\n\nFAILED (errors=1)", True),
+        ("# pass 2\n# fail 0", False),
+        ("# pass 2\n# fail 10", True),
+        ("Tests:       1 failed, 4 passed, 5 total", True),
+        ("  4 passing (3ms)\n  1 failing", True),
+        ("test result: ok. 3 passed; 0 failed; 0 ignored", False),
+        ("FAIL\texample/shop\t0.01s", True),
+        ("3 examples, 0 failures", False),
+        ("1 failed to parse, as expected", False),
+    ],
+)
+def test_the_last_summary_says_whether_tests_failed(output, failed):
+    assert reports_failure(output + "\n") == failed

@@ -2,6 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from runner.api import decide, runs
 from runner.model.errors import AivpError
 from runner.model.run import Comment
@@ -72,6 +74,24 @@ def test_work_outlives_a_timeout_and_a_retry_goes_on_from_it(project):
     assert (outcome(run), run["files"]) == (("HUMAN_REQUIRED", ["budget"], 1, 0, 0), ["a.txt", "b.txt"])
     run = shop.json("retry", run["id"])
     assert (run["state"], run["files"]) == ("AUTO_FINISHED", ["a.txt", "app.txt", "b.txt"])
+
+
+@pytest.mark.parametrize("action", ["retry", "resume"])
+def test_a_raised_time_limit_is_taken_up(project, action):
+    shop = project(
+        config={"budget": {"call_seconds": 0.5}}, generate=["sleep 600", "echo new > app.txt"], fix="echo new > app.txt"
+    )
+    run = shop.run()
+    assert "Resume follows" in shop.refuses("resume", run["id"])
+    shop.configure(budget={"call_seconds": 60})
+    run = shop.json(action, run["id"])
+    assert (run["state"], run["limits"]["call_seconds"]) == ("AUTO_FINISHED", 60)
+
+
+def test_a_cap_that_cannot_be_counted_stops_the_run(project):
+    priced = {"price": {"input": 2.0, "output": 10.0}}
+    run = project(config={"budget": {"usd": 1}, "agents": {"writer": priced, "reader": priced}}).run()
+    assert outcome(run) == ("HUMAN_REQUIRED", ["budget"], 1, 0, 0)
 
 
 def test_a_failure_before_any_output_is_tried_again_within_the_charge(project):

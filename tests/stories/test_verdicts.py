@@ -33,6 +33,25 @@ def test_without_a_test_that_ran_the_change_is_unverified(project, gates):
     assert "no verdict is missing" in shop.refuses("retry", run["id"])
 
 
+def test_a_test_gate_that_is_added_later_verifies_the_paid_change(project):
+    shop = project(config={"gates": None})
+    run = shop.run()
+    shop.configure(gates={"tests": {"run": "sh check.sh"}})
+    assert outcome(shop.json("resume", run["id"])) == ("AUTO_FINISHED", [], 2, 1, 0)
+
+
+def test_swapping_the_roles_does_not_let_the_writer_review_itself(project):
+    shop = project(review="exit 127")
+    run = shop.run()
+    shop.configure(roles={"generator": "reader", "reviewer": "writer"})
+    assert "writer wrote this change" in shop.refuses("resume", run["id"])
+
+
+def test_a_gate_that_swallows_its_exit_code_still_fails(project):
+    gate = "printf 'Ran 2 tests in 0.1s\\n\\nFAILED (failures=1)\\n'; echo done"
+    assert project(config={"gates": {"tests": {"run": gate}}}).run()["reasons"] == ["gates_failed"]
+
+
 def test_a_gate_that_failed_before_the_change_is_never_a_clean_pass(project):
     shop = project(config={"gates": {"old_tests": {"run": "echo unrelated; false"}}})
     run = shop.run()

@@ -52,7 +52,9 @@ class World:
             self.enter(e.Started())
         elif run.state is not State.RUNNING:
             assert run.state is not State.HUMAN_REQUIRED or (run.reasons and "reject" in actions.fitting(run))
-            self.enter(dice.choice([e.Retried(), e.Retried("note"), e.Resumed(run.plan), e.Ruled(0)]))
+            self.enter(
+                dice.choice([e.Retried(), e.Retried("note"), e.Resumed(run.plan, self.lean([], ["gates"])), e.Ruled(0)])
+            )
         elif run.cancelling or dice.random() < 0.03:
             self.enter(e.WorkerEnded(self.now))
         elif waiting := [call for call in run.calls if call.reply is None]:

@@ -57,6 +57,12 @@ RUNNERS: dict[str, list[Summary]] = {
 
 # These runners exit with a failure when they find nothing to run. pytest and unittest have a code for it.
 _FOUND_NOTHING = re.compile(r"^(?:(?:Error: )?No test(?:s| files) found|error: no tests to run|make.*Error 5$)", re.M)
+_VERDICT = re.compile(
+    rf"\n((?:(?:=+ )?{_PYTEST_TALLY}.* in \d|(?:OK|FAILED)(?:$| \([a-z ]+=)|[#ℹ] fail +\d| *Tests:? +\d|test result: "
+    r"| +\d+ (?:passing \(|failing$)|\d+ (?:examples?|specs?|runs), \d|(?:ok|FAIL)\s*\t).*)",
+    re.MULTILINE,
+)
+_FAILURES = re.compile(r"^FAIL|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|fail +[1-9]")
 _NO_TESTS_CODE = 5
 _LINE_CHARS = 300  # no summary is longer, and searching a huge line for numbers would take very long
 
@@ -74,6 +80,12 @@ def count_tests(output: str) -> int | None:
                 counts.append(max(0, _total(summary.ran, text) - _total(summary.skipped, text)))
                 break
     return sum(counts) if counts else None
+
+
+def reports_failure(output: str) -> bool:
+    """By the last summary alone, since an earlier one may be a try that was repeated, or a test's own output."""
+    verdicts = _VERDICT.findall("\n" + output[-100_000:])
+    return bool(verdicts and _FAILURES.search(verdicts[-1][:_LINE_CHARS]))
 
 
 def ran_nothing(command: str, code: int | None, tests: int | None, output: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.config.schema import GateConfig
-from runner.engine.gates.counts import count_tests, ran_nothing
+from runner.engine.gates.counts import count_tests, ran_nothing, reports_failure
 from runner.engine.gates.imports import Stray, witness
 from runner.engine.gates.obstacles import SETUP, Scene, find_obstacle
 from runner.engine.gates.output import plain, read_output
@@ -83,6 +83,8 @@ class GateRunner:
             return GateStatus.UNSTARTABLE, cannot_start(gate.name, obstacle)
         if gate.config.kind == "test" and ran_nothing(gate.config.run, ended.code, tests, output):
             return GateStatus.EMPTY, f"The gate `{gate.name}` ran no test."
+        if gate.config.kind == "test" and ended.code == 0 and reports_failure(output):
+            return GateStatus.FAILED, f"The gate `{gate.name}` exited with 0, but its tests report a failure."
         return (GateStatus.PASSED if ended.code == 0 else GateStatus.FAILED), ""
 
     def _misled(self, strays: list[Stray]) -> str | None:
