@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from runner.api import runs
 from runner.engine import custody, journal
+from runner.engine.typed import cleaned
 from runner.model import events
 from runner.model.errors import AivpError
 from runner.model.run import Comment, Cost, Reason, Run, State
@@ -63,7 +66,7 @@ def reject(ref: str, seen: int | None = None) -> Run:
 def pick(ref: str, source: str | int | None, text: str = "", seen: int | None = None) -> Run:
     """Name the authoritative side by its source or its index, or with None rule in your own words."""
     run = _fitting(ref, "pick", seen)
-    return _queue(run, events.Ruled(_side(run, source) if isinstance(source, str) else source, _words(text)))
+    return _queue(run, events.Ruled(_side(run, source) if isinstance(source, str) else source, cleaned(text)))
 
 
 def retry(ref: str, note: str = "", seen: int | None = None) -> Run:
@@ -74,7 +77,7 @@ def retry(ref: str, note: str = "", seen: int | None = None) -> Run:
         from runner.engine.site import Site
 
         call_seconds = current_config(Site(run)).budget.call_seconds
-    return _queue(run, events.Retried(_words(note), call_seconds))
+    return _queue(run, events.Retried(cleaned(note), call_seconds))
 
 
 def resume(ref: str, seen: int | None = None) -> Run:
@@ -107,7 +110,9 @@ def allow(ref: str, ask_id: str | None = None, allowed: bool = True) -> Run:
 
 def comment(ref: str, remark: Comment) -> Run:
     run = runs.get(ref)
-    return journal.record(run.id, events.Commented([*run.comments, remark]), seen=run.version)
+    return journal.record(
+        run.id, events.Commented([*run.comments, replace(remark, text=cleaned(remark.text))]), seen=run.version
+    )
 
 
 def uncomment(ref: str, index: int) -> Run:
@@ -125,12 +130,6 @@ def _fitting(ref: str, action: str, seen: int | None) -> Run:
 def _queue(run: Run, decision: events.Decision) -> Run:
     with custody.taken(run) as lock, custody.worker_waiting(run.id, lock):
         return journal.record(run.id, decision, seen=run.version)
-
-
-def _words(text: str) -> str:
-    from runner.secrets.masking import Masker
-
-    return Masker().mask(text.encode(errors="replace").decode().strip())
 
 
 def _side(run: Run, source: str) -> int:

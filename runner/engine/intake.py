@@ -1,6 +1,7 @@
 """Resolves a person's order against the repository, before anything is recorded or spent."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -10,14 +11,13 @@ from runner.config.load import load_config, parse_config
 from runner.config.schema import Config
 from runner.engine.planning import make_plan
 from runner.engine.site import Site, Sources
+from runner.engine.typed import MOST_CHARS, cleaned
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
 from runner.model.events import Resumed
 from runner.model.plan import Brief, Order, Plan
 from runner.secrets.files import is_secret_file
-from runner.secrets.masking import Masker
 
-TASK_CHARS = 200_000
 MOST_SPECS = 500
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 
@@ -35,6 +35,8 @@ class Intake:
 
 def take_in(order: Order, cwd: Path) -> Intake:
     repo = Repository.find(cwd)
+    if re.search("[\ud800-\udfff]", str(repo.root)):
+        raise AivpError(f"The path {str(repo.root)!a} cannot be stored. Rename the folder, or use a UTF-8 locale.")
     subject = policy = None
     if order.verify:
         base, subject = _subject(repo, order.base)
@@ -51,7 +53,7 @@ def take_in(order: Order, cwd: Path) -> Intake:
     specs = _specs(repo, policy or base, config, order, cwd)
     brief = Brief(
         repo=str(repo.root),
-        task=_clean(order.task) or (_describe(repo, base, subject, order.base) if subject else ""),
+        task=cleaned(order.task) or (_describe(repo, base, subject, order.base) if subject else ""),
         base=base,
         base_name=order.base or repo.branch(),
         subject=subject,
@@ -60,7 +62,7 @@ def take_in(order: Order, cwd: Path) -> Intake:
         dirty=order.dirty,
         left_out=left_out,
         specs=list(specs),
-        done_when=list(dict.fromkeys(filter(None, map(_clean, [*config.review.done_when, *order.done_when])))),
+        done_when=list(dict.fromkeys(filter(None, map(cleaned, [*config.review.done_when, *order.done_when])))),
     )
     return Intake(repo, config, Sources(specs, _instructions(repo, policy or base)), brief, make_plan(config, brief))
 
@@ -112,15 +114,8 @@ def _subject(repo: Repository, commits: str | None) -> tuple[str, str]:
 def _describe(repo: Repository, base: str, subject: str, commits: str | None) -> str:
     if commits is None:
         return "Verify the uncommitted work\n\nNo task was given. Judge whether the change does what it sets out to do."
-    messages = "\n\n".join(repo.messages(base, subject))[: TASK_CHARS // 2]
-    return _clean(f"Verify {commits}\n\nNo task was given. The commits say this of themselves:\n\n{messages}")
-
-
-def _clean(text: str) -> str:
-    if len(text) > TASK_CHARS:
-        raise AivpError(f"The task is over the limit of {TASK_CHARS:,} characters. Put the detail into a spec file.")
-    text = text.encode(errors="replace").decode("utf-8-sig").replace("\r\n", "\n").replace("\0", "")
-    return Masker().mask(text.strip())
+    messages = "\n\n".join(repo.messages(base, subject))[: MOST_CHARS // 2]
+    return cleaned(f"Verify {commits}\n\nNo task was given. The commits say this of themselves:\n\n{messages}")
 
 
 def _specs(repo: Repository, base: str, config: Config, order: Order, cwd: Path) -> dict[str, str]:
@@ -164,6 +159,6 @@ def _few(paths: list[Spec]) -> list[Spec]:
 
 def _instructions(repo: Repository, base: str) -> str:
     texts = (repo.read(base, name) for name in INSTRUCTION_FILES)
-    cleaned = (text.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip() for text in texts if text)
+    plain = (text.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip() for text in texts if text)
     # One of the two is often only a link to the other, or a copy of it.
-    return "\n\n".join(text for text in dict.fromkeys(cleaned) if text.lstrip("@") not in INSTRUCTION_FILES)
+    return "\n\n".join(text for text in dict.fromkeys(plain) if text.lstrip("@") not in INSTRUCTION_FILES)

@@ -2,6 +2,8 @@
 
 import shlex
 
+from msgspec.structs import replace
+
 from runner.engine import patches
 from runner.engine.site import Site
 from runner.model.change import RuleWarning
@@ -37,9 +39,11 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
         commands=[*(gate.run for gate in config.gates.values()), *config.workspace.setup, *filter(None, agents)],
         read_base=lambda path: site.text(vault.base_tree, path),
         gate_failures=failures,
-        ruled=[path for path, blob in ruled.items() if blobs.get(path) == blob],
     )
     warnings = rules.check(changed, context)
+    if excused := [path for path, blob in ruled.items() if blobs.get(path) == blob]:
+        kept = [w for w in warnings if w.path in excused and rulings.beyond_excuse(w, run.brief.specs)]
+        warnings = kept + [w for w in rules.check(changed, replace(context, ruled=excused)) if w not in kept]
     warnings += [_not_carried(path, why) for path, why in problems]
     warnings += _against_ruling(site, run, tree, set(blobs))
     warnings += _secrets_taken_along(site, run)
@@ -88,5 +92,7 @@ def _against_ruling(site: Site, run: Run, tree: str, changed: set[str]) -> list[
     warnings = list(rulings.uncorrected(ruling, changed))
     if fix := rulings.its_fix(run, ruling):
         step = site.vault.changed_files(run.attempts[ruling.attempt].tree, fix.tree)
-        warnings += rulings.undone(step, lambda path: site.text(tree, path))
+        warnings += rulings.undone(
+            step, fix.ruled.keys() - set(rulings.losing_files(ruling)), lambda path: site.text(tree, path)
+        )
     return warnings

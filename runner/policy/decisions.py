@@ -70,7 +70,7 @@ def _approve(run: Run, decision: e.Approved) -> str:
     if secrets and not decision.accept_secret:
         raise AivpError(
             f"The change adds a credential to {listed(sorted(set(secrets)))}. "
-            "Leave that out, or approve with --accept-secret."
+            "Have it removed, or approve with --accept-secret."
         )
     run.approval = Approval(decision.tree, decision.only, overrides=run.reasons)
     run.state = State.QUEUED

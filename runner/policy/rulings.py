@@ -25,20 +25,32 @@ def uncorrected(ruling: Ruling, changed: set[str]) -> Iterator[RuleWarning]:
             yield RuleWarning("ruling", Risk.MEDIUM, Axis.CORRECTNESS, path, message)
 
 
-def undone(fix: list[ChangedFile], text_now: Callable[[str], str | None]) -> Iterator[RuleWarning]:
-    """Edits of a ruling's fix that a later fix has taken back."""
+def undone(fix: list[ChangedFile], tests: set[str], text_now: Callable[[str], str | None]) -> Iterator[RuleWarning]:
+    """Edits of a ruling's fix that a later fix has taken back.
+
+    `tests` are those that the fix corrected. While their new lines stand they hold the code to the ruling, and the
+    code may change freely.
+    """
     for file in fix:
-        now = text_now(file.change.path) or ""
-        before, after, lines = (_lines(text) for text in (file.before, file.after, now))
-        present, gone, came = set(lines), set(before) - set(after), set(after) - set(before)
-        reverted = lines == before != after
-        for edit in file.edits:
-            old, new = {before[n] for n in edit.removed} & gone, {after[n] for n in edit.added} & came
-            if reverted or (old and old <= present and not new & present):
-                line = next((number for number, text in enumerate(lines, 1) if text in old), None)
-                message = "A later fix took back what a ruling's fix had changed here."
-                yield RuleWarning("policy_changed", Risk.HIGH, Axis.CORRECTNESS, file.change.path, message, line)
-                break
+        path = file.change.path
+        if tests and path not in tests:
+            continue
+        before, after, now = (_lines(text) for text in (file.before, file.after, text_now(path) or ""))
+        present, gone, came = set(now), set(before) - set(after), set(after) - set(before)
+        swaps = [({before[n] for n in e.removed} & gone, {after[n] for n in e.added} & came) for e in file.edits]
+        swapped_back = any(old and old <= present and not new & present for old, new in swaps)
+        if now == before != after or swapped_back or (tests and not came <= present):
+            line = next((number for number, text in enumerate(now, 1) if text in gone), None)
+            message = "A later fix took back what a ruling's fix had changed here."
+            yield RuleWarning("policy_changed", Risk.HIGH, Axis.CORRECTNESS, path, message, line)
+
+
+def beyond_excuse(warning: RuleWarning, specs: list[str]) -> bool:
+    """It is the writer who names the sources, so a ruling must not open risky code or the rules themselves."""
+    settings = warning.path == "aivp.toml" or warning.path.startswith(".")
+    return warning.path not in specs and (
+        warning.rule == "risky_path" or (warning.rule == "policy_changed" and settings)
+    )
 
 
 def _lines(text: str) -> list[str]:

@@ -40,6 +40,32 @@ def test_a_later_fix_cannot_restore_the_overruled_behaviour(project, later, reas
     assert shop.json("pick", shop.run()["id"], "task")["reasons"] == reasons
 
 
+TESTED = "def test_word():\n    assert word() == 'old'\n"
+CORRECTS_TEST = f"{CORRECTS}; touch scratch.txt; sed -i.bak s/old/new/ test_contract.py; rm *.bak"
+
+
+@pytest.mark.parametrize(
+    ("later", "reasons"),
+    [("rm scratch.txt", []), ("sed -i.bak 's/== .new./== OLD/' test_contract.py; rm *.bak", ["high_risk"])],
+)
+def test_the_corrected_test_must_stand_and_the_rest_may_change(project, later, reasons):
+    shop = project(
+        files={"test_contract.py": TESTED},
+        config=SPECS,
+        generate=says(conflict=CONFLICT),
+        fix=[CORRECTS_TEST, later],
+        review=[vote("major"), vote()],
+    )
+    assert shop.json("pick", shop.run()["id"], "task")["reasons"] == reasons
+
+
+@pytest.mark.parametrize(("source", "quote"), [("aivp.toml", "sh check.sh"), ("auth/policy.py", "ALLOW = False")])
+def test_a_ruling_does_not_open_the_rules_or_risky_code(project, source, quote):
+    claim = says(conflict={**CONFLICT, "sides": [CONFLICT["sides"][0], {"source": source, "quote": quote}]})
+    shop = project(files={"auth/policy.py": "ALLOW = False\n"}, generate=claim, fix=f"echo 'x = 1' >> {source}")
+    assert shop.json("pick", shop.run()["id"], "task")["reasons"] == ["high_risk"]
+
+
 def test_an_overruled_source_that_still_stands_is_noted(project):
     cited = {**CONFLICT, "sides": [CONFLICT["sides"][0], {"source": "./docs/contract.md:3", "quote": "Never say new"}]}
     shop = project(generate=says(conflict=cited), fix="echo new > app.txt")
