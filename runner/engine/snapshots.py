@@ -81,6 +81,11 @@ def _ruled_edits(site: Site, run: Run, tree: str, blobs: dict[str, str], failure
         step = site.vault.changes(run.attempts[latest.attempt].tree, tree)
         edited = {file.path for file in step} & blobs.keys()
         ruled |= {path: blobs[path] for path in rules.ruled_paths(step, losing, failures) if path in edited}
+    else:  # a corrected test file may gain more tests
+        for file in site.vault.changed_files(run.attempts[-1].tree, tree):
+            path, only_added = file.change.path, not file.change.removed
+            if ruled.get(path) == file.change.old_blob and path not in losing and only_added:
+                ruled |= {} if rules.check([file], rules.Context()) else {path: file.change.new_blob}
     return {path: blobs[path] for path in losing if path in blobs} | ruled
 
 

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-TOPICS = ["screen", "runs", "commands", "gates", "rules", "guard"]
+TOPICS = ["screen", "runs", "commands", "gates", "rules", "guard", "growth"]
 
 for topic in sys.argv[1:] or TOPICS:
     print(f"\n# {topic}", flush=True)

@@ -1,4 +1,4 @@
-"""A whole `aivp run` with instant agents, beside `git worktree add`. `--huge` adds 100,000 files."""
+"""A whole `aivp run` with instant agents, beside `git worktree add`."""
 
 import itertools
 import json
@@ -45,10 +45,9 @@ def main():
         instant_agents()
         ours, _ = compare(home, 20, rounds=7)
         row("A whole run, 20 files", f"{ours:.2f} s", "1 s", ours <= 1)
-        for files in (10_000, 100_000) if "--huge" in sys.argv else (10_000,):
-            ours, peer = compare(home, files, rounds=5 if files == 10_000 else 1)
-            figures = f"{ours:.2f} s, git worktree add {peer:.2f} s, {ours / peer:.1f}×"
-            row(f"A whole run, {files:,} files", figures, "8×", ours <= 8 * peer)
+        ours, peer = compare(home, 10_000, rounds=5)
+        figures = f"{ours:.2f} s, git worktree add {peer:.2f} s, {ours / peer:.1f}×"
+        row("A whole run, 10,000 files", figures, "8×", ours <= 8 * peer)
 
 
 if __name__ == "__main__":

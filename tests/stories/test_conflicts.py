@@ -46,7 +46,11 @@ CORRECTS_TEST = f"{CORRECTS}; touch scratch.txt; sed -i.bak s/old/new/ test_cont
 
 @pytest.mark.parametrize(
     ("later", "reasons"),
-    [("rm scratch.txt", []), ("sed -i.bak 's/== .new./== OLD/' test_contract.py; rm *.bak", ["high_risk"])],
+    [
+        ("rm scratch.txt", []),
+        ("printf 'def test_more():\\n    assert word()\\n' >> test_contract.py", []),
+        ("sed -i.bak 's/== .new./== OLD/' test_contract.py; rm *.bak", ["high_risk"]),
+    ],
 )
 def test_the_corrected_test_must_stand_and_the_rest_may_change(project, later, reasons):
     shop = project(
@@ -56,7 +60,8 @@ def test_the_corrected_test_must_stand_and_the_rest_may_change(project, later, r
         fix=[CORRECTS_TEST, later],
         review=[vote("major"), vote()],
     )
-    assert shop.json("pick", shop.run()["id"], "task")["reasons"] == reasons
+    run = shop.json("pick", shop.run()["id"], "task")
+    assert (run["reasons"], bool(run["warnings"])) == (reasons, bool(reasons))
 
 
 @pytest.mark.parametrize(("source", "quote"), [("aivp.toml", "sh check.sh"), ("auth/policy.py", "ALLOW = False")])
