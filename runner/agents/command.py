@@ -74,11 +74,11 @@ class CommandAgent:
             env["AIVP_PERSONA"] = request.persona
         if key := env.get(self._config.api_key_env or ""):
             launcher.masker.add([key])
-        answer, spoke, log = LastObject(), False, LiveLog(request.log, launcher.masker)
+        answer, last_line, log = LastObject(), "", LiveLog(request.log, launcher.masker)
 
         def on_stdout(line: str) -> None:
-            nonlocal spoke
-            spoke = spoke or bool(line.strip())
+            nonlocal last_line
+            last_line = line.strip() or last_line
             log.write(line + "\n")
             answer.feed(line)
 
@@ -94,8 +94,8 @@ class CommandAgent:
             reply = read_answer(self._name, request.role, data)
         elif objection := read_objection(request.role, data):  # like a linter, it may exit 1 to say no
             reply = objection
-        elif spoke:
-            reply = Reply(Outcome.CRASHED, exit_sentence(self._name, exit))
+        elif last_line:
+            reply = Reply(Outcome.CRASHED, exit_sentence(self._name, exit, launcher.masker.mask(last_line)))
         else:
             started = exit.code not in (None, 126, 127)  # a shell's codes for a program that it cannot run
             reply = Reply(Outcome.UNAVAILABLE, exit_sentence(self._name, exit), transient=started and not exit.blocked)

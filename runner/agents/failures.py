@@ -30,11 +30,11 @@ def out_of_money(name: str) -> Reply:
     return Reply(Outcome.TIMEOUT, f"{name} was stopped at the run's limit in USD. Retry to grant more.")
 
 
-def exit_sentence(name: str, exit: Exit) -> str:
+def exit_sentence(name: str, exit: Exit, stdout: str = "") -> str:
     if exit.code is None:
         return f"{name} could not start: {exit.problem}"
     lines = [line.strip() for line in exit.tail.splitlines() if re.search(r"\w", line)]
-    said = " ".join(lines[-3:])[-_QUOTE_CHARS:]
+    said = (" ".join(lines[-3:]) or stdout)[-_QUOTE_CHARS:]
     return f"{name} exited with status {exit.code}{f' ({said})' if said else ''}. See its log, and mend the cause."
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -20,12 +21,17 @@ from runner.git.record import Output, Record
 from runner.git.trees import Entry, Trees
 from runner.model.errors import AivpError
 
+_LEFT_BY_TOOLS = re.compile(
+    rb"(?:^|/)(?:\.|(?:__pycache__|node_modules|venv|target|build|dist|coverage|htmlcov|[^/]+\.egg-info)/)"
+    rb"|\.(?:log|pyc|o|class)$"
+)
 _REFUSED_NAME = "Git does not allow a file of this name, so it was left out of the change."
 
 
 class Snapshot(NamedTuple):
     tree: str
     problems: list[tuple[str, str]]  # a path whose edit cannot be carried, and why
+    ignored: list[str]  # new files that an ignore rule left out, other than what tools leave behind
 
 
 class Checkout:
@@ -89,22 +95,24 @@ class Checkout:
     def snapshot(self) -> Snapshot:
         record = self._load()
         layout = self._layout(record.tree)
-        edits, problems = self._edits(record, layout, disk.scan(self._root), store=True)
+        edits, refused, ignored = self._edits(record, layout, disk.scan(self._root), store=True)
+        problems = dict.fromkeys(refused, _REFUSED_NAME)
         problems |= {path: problem for path in edits if (problem := layout.problem(path))}
         record.latest = self._trees.edit(record.tree, {path: edits[path] for path in edits if path not in problems})
         self._save(record)
-        return Snapshot(record.latest, [(text(path), problems[path]) for path in sorted(problems)])
+        lost = sorted(text(path) for path in ignored if not _LEFT_BY_TOOLS.search(path))
+        return Snapshot(record.latest, [(text(path), problems[path]) for path in sorted(problems)], lost)
 
     def rewritten(self, tree: str) -> list[str]:
         layout = self._layout(tree)
         tracked = {path: stat for path, stat in disk.scan(self._root).items() if path in layout.files}
-        edits, _ = self._edits(self._load(), layout, tracked, store=False)
+        edits, _, _ = self._edits(self._load(), layout, tracked, store=False)
         return [text(path) for path in sorted(edits) if path in layout.files]
 
     def _edits(
         self, record: Record, layout: Layout, found: Mapping[bytes, Stat], *, store: bool
-    ) -> tuple[dict[bytes, Entry | None], dict[bytes, str]]:
-        """How the folder differs from `layout`, set-up's outputs aside; and the files that git refuses."""
+    ) -> tuple[dict[bytes, Entry | None], list[bytes], set[bytes]]:
+        """How the folder differs from `layout`, set-up's outputs aside; and the files git refuses, and ignores."""
         untouched = self._untouched(record, layout, found)
         now: dict[bytes, Entry | None] = {}
         suspects = []
@@ -116,7 +124,8 @@ class Checkout:
                 suspects.append(path)
             else:
                 now[path] = None
-        suspects = self._unignored(suspects, layout)
+        suspects, written = self._unignored(suspects, layout), suspects
+        ignored = set(written).difference(suspects, record.outputs)
         if store:
             limits.check_change({path: found[path].size for path in suspects})
         entries = self._trees.hash_files(self._root, suspects, store=store)
@@ -124,7 +133,7 @@ class Checkout:
             output = record.outputs.get(path)
             now[path] = output.replaced if output and output.entry == entry else entry
         edits = {path: entry for path, entry in now.items() if entry != layout.files.get(path)}
-        return edits, {path: _REFUSED_NAME for path in suspects if path not in entries}
+        return edits, [path for path in suspects if path not in entries], ignored
 
     def _untouched(self, record: Record, layout: Layout, found: Mapping[bytes, Stat]) -> dict[bytes, Stat]:
         """The files known, without reading them, to be as `layout` has them."""

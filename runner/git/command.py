@@ -86,8 +86,8 @@ class Git:
         code, output, complaint = self.attempt(*args, stdin=stdin)
         if code not in ok:
             said = " ".join(complaint.splitlines()[-6:]) or f"exit code {code}"
-            if failed := re.search(r"(?:clean|smudge) filter '?(.+?)'? failed", complaint):
-                raise AivpError(f"The git filter `{failed[1]}` failed ({said}). Install its program, or mend it.")
+            if re.search(r"\bfilter\b.*(failed|not found)", complaint):
+                raise AivpError(f"A git filter of this repository failed ({said}). Install its program, or mend it.")
             raise AivpError(f"`git {args[0]}` failed in {text(bytes(self.folder))}: {said}")
         return output
 

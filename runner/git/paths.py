@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from runner.git.command import text
+from runner.model import words
 from runner.model.errors import AivpError
 from runner.secrets.files import is_secret_file
 
 _SPELLED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
-_LISTED = 10
 
 
 def inside(root: Path, given: str, project: str = "") -> str:
@@ -57,6 +57,4 @@ def folders_of(paths: Iterable[bytes]) -> set[bytes]:
 
 def listed(paths: Iterable[bytes]) -> str:
     """Paths for a message."""
-    names = sorted(set(paths))
-    more = f" and {len(names) - _LISTED:,} more" if len(names) > _LISTED else ""
-    return ", ".join(map(text, names[:_LISTED])) + more
+    return words.listed([text(path) for path in sorted(set(paths))], most=10)

@@ -42,6 +42,11 @@ async def test_a_reviewer_may_exit_with_a_failure_to_say_no(call):
     assert not (await call(agent, "review")).reply.review.passes
 
 
+@pytest.mark.parametrize("stream", [1, 2])
+async def test_its_last_words_are_quoted(call, stream):
+    assert "(Error: rate limited)" in (await call(script(f"echo Error: rate limited >&{stream}; exit 1"))).reply.problem
+
+
 async def test_it_is_stopped_when_its_time_is_up(call):
     assert (await call(script("sleep 600"), seconds=0.1)).reply.outcome is Outcome.TIMEOUT
 

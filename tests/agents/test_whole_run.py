@@ -86,25 +86,28 @@ def test_a_rate_limit_is_waited_out_and_a_usage_limit_names_its_end(kind, shop, 
 
 
 def test_a_paid_command_goes_through_once_for_each_allow(kind, shop, server, fake_gh):
-    paid = shell(kind, "gh run list")
-    server.script = [paid, paid, answer(kind), answer(kind, **JUDGEMENT)]
-    project = shop(writer=agent_table(kind, server), guard={"paid": ["gh run list"], "ask_seconds": 2})
+    server.script = [shell(kind, "gh run list")]
+    project = shop(writer=agent_table(kind, server), guard={"paid": ["gh run list"]})
     run = project.run("--detach")
-    wait_for(lambda: project.json("show", run["id"])["reasons"] == ["command"])
+
+    def asks_after(requests):
+        return len(server.requests) == requests and project.json("show", run["id"])["reasons"] == ["command"]
+
+    wait_for(lambda: asks_after(1))
     assert project.cli("allow", run["id"]).exit_code == 0
-    branch = wait_for(lambda: project.json("show", run["id"])["branch"])
-    assert git(project.root, "show", f"{branch}:gh-calls.txt") == "run list"
-    assert marks(run) == ["Allowed once: gh run list", "Denied: gh run list"]
+    wait_for(lambda: asks_after(2))
+    assert (runs.folder(run["id"]) / "workspace/gh-calls.txt").read_text() == "run list\n"
+    assert marks(run) == ["Allowed once: gh run list"]
 
 
-def test_a_merge_does_not_run_though_the_repository_turns_hooks_off(kind, shop, server, fake_gh):
-    commands = [f"{fake_gh} pr view 7", f"{fake_gh} pr merge 7 --auto"]
+def test_neither_a_merge_nor_an_unanswered_command_runs_though_hooks_are_turned_off(kind, shop, server, fake_gh):
+    commands = ["gh pr view 7", "gh pr merge 7 --auto", "gh run list"]
     server.script = [*(shell(kind, command) for command in commands), answer(kind), answer(kind, **JUDGEMENT)]
-    project = shop(HOOKS_OFF, writer=agent_table(kind, server))
+    project = shop(HOOKS_OFF, {"paid": ["gh run list"], "ask_seconds": 0.1}, writer=agent_table(kind, server))
     run = project.run()
     assert git(project.root, "show", f"{run['branch']}:gh-calls.txt") == "pr view 7"
     assert "AIVP" in json.dumps(server.requests[2])  # the model is told why
-    assert [mark.split()[0] for mark in marks(run)] == ["Denied:"]
+    assert marks(run) == ["Denied: gh pr merge 7 --auto", "Denied: gh run list"]
 
 
 def test_nothing_runs_when_the_guard_crashes(kind, shop, tmp_path, server, fake_gh, monkeypatch):

@@ -147,7 +147,7 @@ def test_a_required_filter_without_its_program(root, tmp_path, start):
         start(root)
     assert list((tmp_path / "run1").iterdir()) == []
     (root / "model.bin").write_text("changed\n")
-    with pytest.raises(AivpError, match=r"filter `lfs`.*no-such-lfs.*Install"):
+    with pytest.raises(AivpError, match=r"git filter.*no-such-lfs.*Install"):
         Repository.find(root).uncommitted()
 
 

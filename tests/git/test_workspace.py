@@ -99,6 +99,8 @@ def test_the_users_own_ignore_rules_count(root, start, private_home):
     run = start(root)
     write(run.workspace, {"a.swp": "", "notes/x": "", "x.log": "", "kept": ""})
     assert run.changed() == {"kept": "added"}
+    write(run.workspace, {"node_modules/a/b.js": "", "src/__pycache__/c.pyc": "", "notes/.cache/x": ""})
+    assert run.vault.snapshot(run.workspace).ignored == ["a.swp", "notes/x"]
 
 
 def test_an_edit_that_keeps_size_and_time_is_seen(run):
