@@ -11,6 +11,8 @@ from msgspec import Struct, ValidationError, convert
 
 from runner.atomic import write_whole
 from runner.config import files
+from runner.config.place import Place as Place
+from runner.config.place import locate as locate
 from runner.engine import custody, journal, patches
 from runner.engine.patches import Diff as Diff
 from runner.model.errors import AivpError
@@ -19,33 +21,11 @@ from runner.model.run import Cost, Run, Summary
 FOLLOW_SECONDS = 0.02
 
 
-class Place(Struct, frozen=True):
-    root: Path
-    name: str
-    branch: str
-
-
 class Preferences(Struct, frozen=True):
     themes_folder: Path
     theme: str = "dark"
     keys: dict[str, str] = {}
     bell: bool = True
-
-
-def locate(cwd: Path) -> Place | None:
-    """The repository around a folder. It is found by looking, so that a slow git cannot hold up a screen."""
-    here = cwd.resolve()
-    root = next((at for at in (here, *here.parents) if (at / ".git").is_file() or (at / ".git/HEAD").exists()), None)
-    if root is None:
-        return None
-    branch = ""
-    with suppress(OSError):
-        git_dir = root / ".git"
-        if git_dir.is_file():
-            git_dir = root / os.fsdecode(git_dir.read_bytes()).removeprefix("gitdir:").strip()
-        head = (git_dir / "HEAD").read_text(errors="replace").strip()
-        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref:") else head[:8]
-    return Place(root, root.name, branch)
 
 
 def summaries(repo: Path | None, done: int | None = None, matching: str = "", recover: bool = True) -> list[Summary]:

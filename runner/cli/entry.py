@@ -11,9 +11,7 @@ def main() -> None:
             gc.disable()
             from runner.cli.guard_answers import hook
 
-            code = hook(can_ask=bool(flags))
-            sys.stdout.flush()
-            os._exit(code)  # collecting garbage and unloading modules would take a fifth of the time
+            os._exit(hook(can_ask=bool(flags)))  # unloading modules would take a fifth of the time
         case ["guard", "check", command] if not command.startswith("-"):
             from runner.cli.guard_answers import check
 

@@ -29,7 +29,7 @@ def check(command: tuple[str, ...]) -> None:
 
 
 @guard.command()
-@click.option("--can-ask", is_flag=True, help="Let the agent ask you. Not for Codex, which runs the command instead.")
+@click.option("--can-ask", is_flag=True, help="Let Claude Code put an `ask` to you, instead of denying it.")
 def hook(can_ask: bool) -> None:
     """Be the PreToolUse hook: read a tool call from stdin, and exit 2 to deny it."""
     sys.exit(guard_answers.hook(can_ask))
@@ -47,7 +47,8 @@ def install(agents: tuple[str, ...]) -> None:
     """
     from runner.api import guard as api
 
-    click.echo("\n".join(api.install(agents or _AGENTS)))
+    for agent in agents or _AGENTS:
+        click.echo(api.install(agent))
 
 
 @guard.command()
@@ -56,4 +57,5 @@ def uninstall(agents: tuple[str, ...]) -> None:
     """Take the hook out again."""
     from runner.api import guard as api
 
-    click.echo("\n".join(api.uninstall(agents or _AGENTS)))
+    for agent in agents or _AGENTS:
+        click.echo(api.uninstall(agent))

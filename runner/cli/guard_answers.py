@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 
 from runner.model.errors import AivpError
 
@@ -13,7 +14,7 @@ def check(command: str) -> int:
 
     try:
         decision = guard.check(command)
-    except AivpError as error:
+    except (AivpError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return 1
     print(" ".join(decision).strip())
@@ -21,17 +22,21 @@ def check(command: str) -> int:
 
 
 def hook(can_ask: bool) -> int:
+    """The agents go ahead after any exit code but 2, so even the import and the printing are covered."""
     try:
-        from runner.api import guard  # in here, since the agents go ahead after any other exit code
+        from runner.api import guard
 
-        decision = guard.hook(sys.stdin.buffer)
+        decision, is_question = guard.hook(sys.stdin.buffer)
+        if decision.tier == "allow":
+            return 0
+        if is_question and can_ask:
+            ask = {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": decision.why}
+            sys.stdout.write(json.dumps({"hookSpecificOutput": ask}))
+            sys.stdout.flush()
+            return 0
+        reason = decision.denial
     except Exception as error:
-        print(f"The AIVP guard failed, so the call is denied: {error}", file=sys.stderr)
-        return DENIED
-    if decision.tier == "ask" and can_ask:
-        answer = {"hookEventName": "PreToolUse", "permissionDecision": "ask", "permissionDecisionReason": decision.why}
-        print(json.dumps({"hookSpecificOutput": answer}))
-    elif decision.tier != "allow":
-        print(decision.denial, file=sys.stderr)
-        return DENIED
-    return 0
+        reason = f"The AIVP guard failed, so the call is denied: {error}"
+    with suppress(OSError):
+        print(reason, file=sys.stderr, flush=True)
+    return DENIED

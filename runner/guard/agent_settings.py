@@ -1,11 +1,10 @@
 """The files in which Claude Code and Codex keep a person's hooks."""
 
 import os
-import shutil
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from runner.atomic import write_whole
 from runner.config import files
 from runner.model.errors import AivpError
 
@@ -27,18 +26,14 @@ def read_settings(path: Path) -> str:
 
 
 def save_settings(path: Path, text: str) -> None:
-    """All or nothing. A link into a folder of dotfiles stays a link, and a file with nothing left in it goes."""
-    real = path.resolve()
+    """Its mode and line ends stay, and so does a link into a folder of dotfiles. A file with nothing left goes."""
+    text = text.rstrip("\n") + "\n"
+    before = files.read_if_present(path)
     try:
-        if not text.strip() and not path.is_symlink():
+        if text.strip() in ("", "{}") and not path.is_symlink():
             path.unlink(missing_ok=True)
-            return
-        real.parent.mkdir(parents=True, exist_ok=True)
-        # Settings may hold keys, so unlike the draft of `write_whole`, this one is private from the start.
-        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=real.parent, delete=False) as new:
-            new.write(text or ("{}\n" if path.suffix == ".json" else ""))
-        if real.exists():
-            shutil.copymode(real, new.name)
-        Path(new.name).replace(real)
+        else:
+            data = (text.replace("\n", "\r\n") if b"\r\n" in (before or b"") else text).encode()
+            write_whole(path.resolve(), data, 0o600 if before is None else path.stat().st_mode)  # it may hold keys
     except OSError as error:
         raise AivpError(f"Cannot write {path}: {error.strerror}.") from error

@@ -111,12 +111,12 @@ class _Inspection:
                 self._note(kind)
 
     def _kinds(self, command: Command, scope: Scope) -> Iterable[str | None]:
-        yield from self._territory.kinds(command, scope)
-        if command.program == "git":
-            yield self._branches.kind(command, scope)
         kind = rulebook.kind_of(command)
         if kind == "harmless":
             return
+        yield from self._territory.kinds(command, scope)
+        if command.program == "git":
+            yield self._branches.kind(command, scope)
         written = "".join(self.written.get(scope.path(arg), "") for arg in command.args[:50]) if self.written else ""
         for found in (kind, databases.kind(command, written), web.kind(command)):
             yield self._for_this_database(found, command, scope) if "database" in (found or "") else found

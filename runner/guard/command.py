@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from runner.guard.tables import ALIASES, TOOLS
 
 # Stands for text that is known only when the command runs. A variable's name follows it.
 UNKNOWN = "\ufffc"
+# Separates the fields that one word expands to, and the items of an array. No script can hold it.
+FIELD = "\0"
 
 _VERSIONED = re.compile(r"(?<=.)(@|==).*|\.exe$|(?<=^python)[\d.]+$")
 
@@ -37,7 +40,7 @@ class Command:
                 self.flags.append((name, value if equals else "".join(self.args[position + 1 : position + 2])))
                 flag = "" if equals else name
             else:
-                if flag not in valued:
+                if not any(fnmatchcase(flag, name) for name in valued):
                     self.operands.append(Operand(arg, position, flag))
                 flag = ""
 

@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from runner.guard.command import UNKNOWN, Command
-from runner.guard.project import current_branch, protected_branches
 from runner.guard.scope import Scope
 from runner.guard.tables import listed
 
@@ -37,7 +36,8 @@ class Branches:
         self._switched: str | None = None
 
     def current(self, scope: Scope) -> str:
-        return self._switched or current_branch(scope.cwd)
+        place = scope.checkout()
+        return self._switched or (place.branch if place else UNKNOWN)
 
     def kind(self, git: Command, scope: Scope) -> str | None:
         verb = "".join(git.args[:1])
@@ -70,10 +70,12 @@ class Branches:
         if git.has("--all", "--branches", "--mirror"):
             return "push-protected"
         refspecs = git.plain(*_PUSH_VALUES)[2:] or ([] if git.has("--tags") else ["HEAD"])
+        place = scope.checkout()
+        protected = listed("protected_branches") + ([place.default_branch] if place else [])
         for refspec in refspecs:
             target = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/").removeprefix("heads/")
             target = self.current(scope) if target in ("HEAD", "@") else target or "*"  # `:` is every matching branch
-            if any(fnmatchcase(branch, target) for branch in protected_branches(scope.cwd)):
+            if any(fnmatchcase(branch, target) for branch in protected):
                 return "push-protected"
         return "push"
 

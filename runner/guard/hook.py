@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from runner.guard.patterns import fits
 from runner.guard.project import Project
 from runner.guard.scope import MAX_CHARS
 from runner.guard.tables import KINDS, RULES, TOOLS, listed
+from runner.model.errors import AivpError
 
 _PATCHED = r"(?m)^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)"
 
@@ -22,17 +24,30 @@ def decide(call: bytes, default_cwd: Path, project_at: Callable[[str], Project])
     if len(call) > MAX_CALL_BYTES:
         return "an oversized tool call", KINDS["too-complex"]
     try:
-        fields = json.loads(call)
+        fields = _fields(call)
         cwd = str(Path(fields.get("cwd") or default_cwd).absolute())
         return _decide(fields["tool_name"], fields["tool_input"], cwd, lambda: project_at(cwd))
     except Exception as error:
         failed = KINDS["guard-failed"]
-        return "a tool call", failed._replace(why=failed.why.format(f"{type(error).__name__}: {error}"))
+        cause = str(error) if isinstance(error, AivpError) else f"{error!r}."
+        return "a tool call", failed._replace(why=failed.why.format(cause))
+
+
+def has_a_prompt(call: bytes) -> bool:
+    """Whether `ask` would reach a person. Codex, whose calls carry a `turn_id`, runs the command instead."""
+    fields = _fields(call)
+    return "turn_id" not in fields and fields.get("permission_mode") != "bypassPermissions"
+
+
+def _fields(call: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        match json.loads(call):
+            case {"tool_name": str(tool), "tool_input": _} as fields if tool:
+                return dict(fields)
+    raise AivpError("Its input is not a PreToolUse call: a JSON object with `tool_name` and `tool_input`.")
 
 
 def _decide(tool: str, given: Any, cwd: str, project: Callable[[], Project]) -> tuple[str, Decision]:
-    if not tool:
-        raise ValueError("the call names no tool")
     if tool == "apply_patch":
         paths = [path.strip() for path in re.findall(_PATCHED, given["command"])]
     elif tool in listed("edit_tools"):

@@ -1,6 +1,7 @@
 """Add the guard to a person's own Claude Code or Codex, and take it out again."""
 
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -16,7 +17,7 @@ _SECONDS = 30
 _NAMES = {"claude": "Claude Code", "codex": "Codex"}
 
 
-def add(agent: str) -> list[str]:
+def add(agent: str) -> str:
     path = _file(agent)
     settings, groups = _load(path)
     # Codex runs a command that a hook wants to ask about, so there `ask` is a denial.
@@ -33,8 +34,8 @@ def add(agent: str) -> list[str]:
     else:
         problem = "disableAllHooks is set there. Remove that setting." if settings.get("disableAllHooks") else None
     if problem:
-        return [f"{_NAMES[agent]}: the hook is in {path}, but is NOT active yet.", f"  {problem}"]
-    return [f"{_NAMES[agent]}: guarded from its next start ({path})."]
+        return f"{_NAMES[agent]}: the hook is in {path}, but is NOT active yet.\n  {problem}"
+    return f"{_NAMES[agent]}: guarded from its next start ({path})."
 
 
 def remove(agent: str) -> str:
@@ -75,7 +76,8 @@ def _load(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
 
 
 def _save(path: Path, settings: dict[str, Any]) -> None:
-    save_settings(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n" if settings else "")
+    indent = re.search(r"\n([ \t]+)", read_settings(path))
+    save_settings(path, json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False))
 
 
 def _places(groups: list[dict[str, Any]]) -> list[tuple[int, int]]:

@@ -4,7 +4,6 @@ from runner.guard.command import UNKNOWN, Command
 from runner.guard.files import found_by
 from runner.guard.git import Branches
 from runner.guard.patterns import Index
-from runner.guard.project import checkout_of
 from runner.guard.scope import Scope
 from runner.guard.tables import TOOLS
 
@@ -36,8 +35,8 @@ def printed_by(command: Command, scope: Scope, written: dict[str, str], branches
             return f"/tmp/{UNKNOWN}"
         case "folder":
             return scope.cwd
-        case "checkout" if scope.cwd != UNKNOWN:
-            return str(checkout_of(scope.cwd) or scope.cwd)
+        case "checkout":
+            return str(place.root) if (place := scope.checkout()) else scope.cwd
         case "branch":
             return branches.current(scope)
     return UNKNOWN

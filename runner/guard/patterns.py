@@ -26,12 +26,13 @@ class Pattern:
 
     def __init__(self, parts: list[str]) -> None:
         self.flags = [part for part in parts if part.startswith("-")]
-        self.words = [part for part in parts if not part.startswith("-")]
+        self.absent = [part[1:] for part in parts if part.startswith("!-")]
+        self.words = [part for part in parts if not part.startswith(("-", "!-"))]
 
     def end(self, command: Command) -> int | None:
         """How many arguments the pattern's words span, or None if it does not match."""
         ends = self._ends(command) if all(_has_flag(command, flag) for flag in self.flags) else []
-        if not ends:
+        if not ends or any(_has_flag(command, flag) for flag in self.absent):
             return None
         return command.operands[ends[0] - 1].position + 1 if ends[0] else 0
 

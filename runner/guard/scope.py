@@ -2,9 +2,11 @@
 
 import os
 import time
+from pathlib import Path
 from typing import Literal
 
-from runner.guard.command import UNKNOWN
+from runner.config.place import Place, locate
+from runner.guard.command import FIELD, UNKNOWN
 from runner.guard.decision import TooComplex
 
 Host = Literal["here", "remote", "container"]
@@ -23,6 +25,10 @@ class Scope:
     def cwd(self) -> str:
         return self.variables.get("PWD", UNKNOWN)
 
+    def checkout(self) -> Place | None:
+        folder = self.path(".")
+        return None if folder == UNKNOWN else locate(Path(folder))
+
     def child(self) -> "Scope":
         return Scope(dict(self.variables), self.host)
 
@@ -31,7 +37,7 @@ class Scope:
 
     def set_arguments(self, arguments: list[str]) -> None:
         self.variables |= {str(number): "".join(arguments[number - 1 : number]) for number in range(1, 10)}
-        self.variables["@"] = self.variables["*"] = "\0".join(arguments)
+        self.variables["@"] = self.variables["*"] = FIELD.join(arguments)
 
     def enter(self, folder: str) -> None:
         self.variables |= {"OLDPWD": self.cwd, "PWD": self.path(folder)}
@@ -39,7 +45,9 @@ class Scope:
     def path(self, given: str) -> str:
         """An absolute path, or UNKNOWN."""
         path = given if given.startswith("/") else f"{self.cwd}/{given}"
-        known = path.startswith("/") and not given.startswith(UNKNOWN) and len(path) < _LONGEST_PATH
+        known = (
+            path.startswith("/") and not given.startswith(UNKNOWN) and FIELD not in path and len(path) < _LONGEST_PATH
+        )
         return "/" + os.path.normpath(path).lstrip("/") if known else UNKNOWN
 
 

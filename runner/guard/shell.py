@@ -5,11 +5,11 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-from runner.guard.command import UNKNOWN, Command
+from runner.guard.command import FIELD, UNKNOWN, Command
 from runner.guard.parse import parse
 from runner.guard.prepare import HERE
 from runner.guard.scope import Effort, Scope
-from runner.guard.words import FIELD, Words
+from runner.guard.words import Words
 
 
 class Observer(Protocol):

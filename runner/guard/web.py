@@ -7,32 +7,8 @@ from runner.guard.patterns import fits
 from runner.guard.tables import RULES, listed
 
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
-_CURL_BODY = (
-    "-d",
-    "-F",
-    "--json",
-    "--form",
-    "--form-string",
-    "--data",
-    "--data-raw",
-    "--data-binary",
-    "--data-urlencode",
-)
-_CURL_VALUES = (
-    *_CURL_BODY,
-    "-X",
-    "--request",
-    "-H",
-    "--header",
-    "-o",
-    "--output",
-    "-u",
-    "--user",
-    "-w",
-    "-T",
-    "-x",
-    "-e",
-)
+_CURL_BODY = listed("curl_body_flags")
+_CURL_VALUES = _CURL_BODY + listed("curl_value_flags")
 _WGET_BODY = ("--post-data", "--post-file", "--body-data", "--body-file")
 _FIELDS = ("-f", "-F", "--field", "--raw-field", "--input")
 _LONGEST_ADDRESS = 1000

@@ -5,11 +5,8 @@ from collections.abc import Callable, Iterable
 
 from tree_sitter import Node
 
-from runner.guard.command import UNKNOWN
+from runner.guard.command import FIELD, UNKNOWN
 from runner.guard.scope import Effort, Scope
-
-# Separates the fields that one word expands to, and the items of an array. No script can hold it.
-FIELD = "\0"
 
 _ESCAPE = re.compile(r'\\([\\"$`])')
 _C_ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|(?:x|u00)[0-9a-fA-F]{2}|[0-3]?[0-7]{1,2})""")

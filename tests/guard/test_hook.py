@@ -1,6 +1,9 @@
 """`aivp guard check` and `aivp guard hook`, as real processes."""
 
 import json
+import os
+import subprocess
+import sys
 
 import pytest
 
@@ -40,6 +43,27 @@ def test_ask_is_a_denial_unless_the_agent_can_ask(aivp, tool_call):
     assert aivp("guard", "hook", stdin=push).returncode == 2
     answer = json.loads(aivp("guard", "hook", "--can-ask", stdin=push).stdout)
     assert answer["hookSpecificOutput"]["permissionDecision"] == "ask"
+
+
+@pytest.mark.parametrize("fields", [{"turn_id": "1"}, {"permission_mode": "bypassPermissions"}])
+def test_ask_is_a_denial_where_no_prompt_would_appear(fields, aivp, tool_call):
+    push = json.loads(tool_call("Bash", command="git push")) | fields
+    assert aivp("guard", "hook", "--can-ask", stdin=json.dumps(push)).returncode == 2
+
+
+def test_a_denial_that_nobody_reads_still_exits_2(tool_call):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-I", "-m", "runner.cli.entry", "guard", "hook", "--can-ask"]
+    push = tool_call("Bash", command="git push").encode()
+    assert subprocess.run(command, input=push, stdout=writer, stderr=writer).returncode == 2
+    os.close(writer)
+
+
+def test_an_empty_git_folder_does_not_hide_the_project_around_it(repo):
+    write(repo, {"aivp.toml": '[guard]\nblock = ["make ship"]\n'})
+    (repo / "src/.git").mkdir()
+    assert project_at(str(repo / "src")).block == ["make ship"]
 
 
 @pytest.mark.parametrize(

@@ -27,51 +27,63 @@ def test_it_keeps_other_settings_and_can_be_repeated_and_undone(private_home):
     settings = private_home / ".claude/settings.json"
     settings.parent.mkdir()
     settings.symlink_to(private_home / "dotfiles/claude.json")
-    guard.install(["claude"])
+    guard.install("claude")
     once = settings.read_text()
-    guard.install(["claude"])
+    guard.install("claude")
     assert settings.read_text() == once
     assert len(json.loads(once)["hooks"]["PreToolUse"]) == 2
-    guard.uninstall(["claude"])
+    guard.uninstall("claude")
     assert json.loads(settings.read_text()) == before
     assert settings.is_symlink()
+
+
+def test_a_file_keeps_its_indentation_line_ends_and_mode(private_home):
+    text = '{\r\n\t"model": "fast"\r\n}\r\n'
+    write(private_home, {".claude/settings.json": "\ufeff" + text})
+    settings = private_home / ".claude/settings.json"
+    settings.chmod(0o600)
+    guard.install("claude")
+    guard.uninstall("claude")
+    assert (settings.read_bytes(), settings.stat().st_mode & 0o777) == (text.encode(), 0o600)
 
 
 @pytest.mark.parametrize("text", ["{oops", "[]", '{"hooks": {"PreToolUse": {}}}', '{"hooks": {"PreToolUse": [7]}}'])
 def test_a_file_that_it_cannot_read_is_left_alone(text, private_home):
     write(private_home, {".claude/settings.json": text})
     with pytest.raises(AivpError, match=r"settings\.json"):
-        guard.install(["claude"])
+        guard.install("claude")
     assert (private_home / ".claude/settings.json").read_text() == text
 
 
 def test_it_says_when_the_hook_is_not_active(private_home, monkeypatch):
     write(private_home, {".claude/settings.json": '{"disableAllHooks": true}'})
     monkeypatch.setenv("PATH", str(private_home))
-    assert "".join(guard.install(["claude", "codex"])).count("NOT active") == 2
+    assert "NOT active" in guard.install("claude")
+    assert "NOT active" in guard.install("codex")
 
 
 def test_undoing_restores_codexs_configuration(private_home, codex_on_path):
-    text = '# mine\nmodel = "fast"\n\n[tui]\nanimations = false\n'
+    text = '# mine\r\nmodel = "fast"\r\n\r\n[tui]\r\nanimations = false\r\n'
     write(private_home, {".codex/config.toml": text})
     config = private_home / ".codex/config.toml"
-    guard.install(["codex"])
+    guard.install("codex")
     once = config.read_text()
-    guard.install(["codex"])
-    assert config.read_text() == once != text
-    guard.uninstall(["codex"])
-    assert config.read_text().strip() == text.strip()
+    guard.install("codex")
+    assert config.read_text() == once
+    assert "trusted_hash" in once
+    guard.uninstall("codex")
+    assert config.read_bytes() == text.encode()
     assert not (private_home / ".codex/hooks.json").exists()
 
 
 def test_a_later_hook_keeps_codexs_trust_when_the_guard_goes(private_home, codex_on_path):
-    guard.install(["codex"])
+    guard.install("codex")
     hooks, config = private_home / ".codex/hooks.json", private_home / ".codex/config.toml"
     settings = json.loads(hooks.read_text())
     settings["hooks"]["PreToolUse"].append(OWN_HOOK)
     hooks.write_text(json.dumps(settings))
     config.write_text(f'{config.read_text()}\n[hooks.state."{hooks}:pre_tool_use:1:0"]\ntrusted_hash = "own"\n')
-    guard.uninstall(["codex"])
+    guard.uninstall("codex")
     assert tomllib.loads(config.read_text())["hooks"]["state"] == {f"{hooks}:pre_tool_use:0:0": {"trusted_hash": "own"}}
 
 
