@@ -1,4 +1,4 @@
-"""Respell the forms that tree-sitter-bash misreads: here-documents, backquotes, escapes and comments.
+"""Respell the forms that tree-sitter-bash misreads: here-documents, backquotes, variables, escapes and comments.
 
 A here-document becomes `<` and a quoted word that starts with `HERE`, which means the same and parses reliably.
 """
@@ -13,7 +13,9 @@ MAX_NESTING = 30
 _UNREADABLE = " <; "
 
 _CODE = re.compile(
-    r"""\\.|\$'(?:\\.|[^\\'])*+'|'[^']*+'|\$\{[^{}$`"']*+\}|(?<![^\s;&|(])\#.*?(?=\n|\Z)|<<<|<<|[()"`\n]""", re.S
+    r"""\\. | \$'(?:\\.|[^\\'])*+' | '[^']*+' | \$\{[^{}$`"']*+\} | (?<![^\s;&|(])\#.*?(?=\n|\Z) | <<< | << | [()"`\n]
+    | \$(?:[$0-9]|[A-Za-z_][A-Za-z0-9_]*+)""",
+    re.S | re.X,
 )
 _QUOTED = re.compile(r"""\\.|\$(?:\\\n)*+\(|\$\$|\$(?![\w{@*#?!-])|["`]""", re.S | re.A)
 _DELIMITER = re.compile(r"""(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'"\\])+)""")
@@ -68,6 +70,8 @@ class _Reader:
                 self._at = len(self._text) - len(self._text[self._at :].lstrip(" \t"))
             elif token[0] == "\\":
                 self._out.append("" if token[1] == "\n" else _quote(token[1]))
+            elif token[0] == "$" and token[1] not in "'{$":  # the parser would split `a/$b/$c/d` in two
+                self._out.append(f"${{{token[1:]}}}")
             elif token[0] != "#":
                 self._out.append(token)
             if token == '"':

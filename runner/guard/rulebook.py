@@ -50,7 +50,7 @@ def only_shows(command: Command) -> bool:
             break
         if before in _TEXT_FLAGS:
             continue
-        if arg in ("--help", "-help") or (arg == "-h" == args[-1]):
+        if arg in ("--help", "-help", "-?") or (arg == "-h" == args[-1]):
             return True
         if name in _DRY_RUN_FLAGS or name == "--no-dry-run":
             dry = name != "--no-dry-run" and value not in ("false", "none", "0") and UNKNOWN not in value
