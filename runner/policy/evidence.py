@@ -21,11 +21,11 @@ def _named(run: Run, call: Call, problem: str) -> str:
     return problem if call.agent in problem else f"{call.agent}: {problem}"
 
 
-def no_change(writer: Call | None) -> str:
+def no_change(run: Run, writer: Call | None) -> str:
     if writer is None or writer.reply is None:
         return "Nothing differs from the base."
     said = f" It said: {writer.reply.summary}" if writer.reply.summary else ""
-    return f"{writer.agent} left nothing changed.{said}"
+    return " ".join([f"{writer.agent} left nothing changed.{said}", *(warning.message for warning in run.warnings)])
 
 
 def gates_failed(run: Run, failed: list[GateResult], repeated: Attempt | None) -> str:

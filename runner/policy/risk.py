@@ -10,7 +10,7 @@ def assess(run: Run) -> Assessment:
     attempt = run.attempt
     if attempt is None:
         return Assessment()
-    rules = [Signal(w.axis, w.level, "rules", w.rule, _note(w)) for w in attempt.warnings]
+    rules = [Signal(w.axis, w.level, "rules", w.rule, _note(w)) for w in attempt.warnings if w.level is not Risk.LOW]
     reviewers, judge = _panel_signals(run, attempt), _judge_signals(run, attempt)
     answered = bool(reviewers and judge)
     # Asking again about the very same files cannot talk their risk down.

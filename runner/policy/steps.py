@@ -91,7 +91,7 @@ def _writing(run: Run, now: float) -> Step | None:
             return _paid(run, [CallOrder(writer.role, generator, repeats=writer.number)], now)
         return Stop({_UNFINISHED[writer.reply.outcome]: evidence.failed_calls(run, [writer])})
     if not run.files:
-        return Stop({Reason.NO_CHANGE: evidence.no_change(writer)})
+        return Stop({Reason.NO_CHANGE: evidence.no_change(run, writer)})
     return None
 
 

@@ -122,6 +122,36 @@ def test_what_running_the_tests_leaves_behind_is_no_part_of_the_change(project):
     assert shop.run()["files"] == ["app.txt"]
 
 
+def test_source_that_an_ignore_rule_drops_is_named_to_the_fixer_and_the_person(project):
+    shop = project(
+        files={".gitignore": "lib/\n", "check.sh": "grep -q old app.txt || test -e lib/new.py\n"},
+        generate="echo new > app.txt; mkdir lib; touch lib/new.py",
+    )
+    run = shop.run()
+    assert (run["reasons"], [w["rule"] for w in run["warnings"]]) == (["gates_failed"], ["ignored_source"])
+    assert "out of the change: lib/new.py" in dict(shop.prompts(run))["fix"]
+
+
+EXPECTS = "sed s/1/2/ test_app.py > edited; mv edited test_app.py"
+
+
+@pytest.mark.parametrize(
+    ("generate", "fix", "rule"),
+    [
+        (f"echo bug > app.txt; {EXPECTS}", "echo new > app.txt", "edited_assertion"),
+        ("echo bug > app.txt", f"echo new > app.txt; {EXPECTS}", "tests_weakened"),
+        (
+            "echo bug > app.txt; sed s/one/two/ test_app.py > test_new.py",
+            "echo new > app.txt; rm test_new.py",
+            "dropped_test",
+        ),
+    ],
+)
+def test_only_a_test_edited_after_a_failure_is_an_answer_to_it(project, generate, fix, rule):
+    run = project(files={"test_app.py": "def test_one():\n    assert count() == 1\n"}, generate=generate, fix=fix).run()
+    assert [warning["rule"] for warning in run["warnings"]] == [rule]
+
+
 def test_a_reviewers_edits_do_not_enter_the_change(project):
     shop = project(review=f"echo mine > app.txt; touch extra.txt; {vote()}")
     run = shop.run()
