@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from runner.model.change import ChangedFile, RuleWarning
+from runner.model.risk import Risk
 from runner.policy.rules import signals
 from runner.policy.rules.context import Context
 from runner.policy.rules.gate_results import check_gates
@@ -19,7 +22,7 @@ from runner.policy.rules.testing.tricks import tricks
 from runner.policy.rules.testing.weakened import weakened_tests
 from runner.policy.rules.unreadable_source import unreadable_source
 
-__all__ = ["Context", "check", "check_gates", "is_manifest", "ruled_paths"]
+__all__ = ["Context", "check", "check_fix", "check_gates", "is_manifest", "ruled_paths"]
 
 
 def check(files: list[ChangedFile], context: Context) -> list[RuleWarning]:
@@ -31,6 +34,16 @@ def check(files: list[ChangedFile], context: Context) -> list[RuleWarning]:
     warnings += [*secret(diffs), *weakened_tests(diffs, context)]
     warnings += [warning for diff in diffs for warning in tricks(diff, context)]
     return sorted(warnings, key=lambda warning: -warning.level.rank)
+
+
+def check_fix(step: list[ChangedFile], known: list[RuleWarning]) -> list[RuleWarning]:
+    """What one fix did to tests that the run itself had added. The base never had them, so `check` cannot see it."""
+    seen = {warning.path for warning in known if warning.rule == "tests_weakened"}
+    return [
+        replace(each, rule="dropped_test", level=Risk.MEDIUM, message=f"In a fix: {each.message}", old_line=None)
+        for each in weakened_tests([Diff(file) for file in step], Context())
+        if each.level is Risk.HIGH and each.path not in seen
+    ]
 
 
 def _excusable(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:

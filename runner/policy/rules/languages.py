@@ -5,8 +5,11 @@ against statements, in which comments are gone and the inside of a string is scr
 """
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
+
+from runner.policy.rules.lines import LINE_CHARS
 
 _DOUBLE = r'"(?:[^"\\\n]++|\\[\s\S])*+"?'
 _SINGLE = r"'(?:[^'\\\n]++|\\[\s\S])*+'?"
@@ -14,6 +17,8 @@ _CHAR = r"'(?:[^'\\\n]|\\.[^'\n]{0,8})'"
 _TRIPLE = r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+(?:""")?'
 _SLASHES = r"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
 _REGEX = r"/(?:(?<=[(,=:~]/)|(?<=[(,=:~] /))(?:[^/\\\n]|\\.){1,200}+/"
+_HEREDOC = r"<<[~-](?P<tag>[A-Z]\w*+)[\w.]*+\n(?:(?![ \t]*+(?P=tag)\b).*+\n)*+.*+"
+_OTHER_DEFINITION = r"(?:\w+ ){0,3}(?:class|struct|interface|fun|func|function|def|sub) (\w+)|(\w+) ?\(\) ?\{"
 _NEVER = r"(?!)"
 
 
@@ -124,7 +129,7 @@ JAVA = Language(
 RUBY = Language(
     suffixes=("rb", "rake"),
     comment=r"#[^\r\n]*+|=begin(?<![^\n]=begin)(?:[^\n]++|\n(?!=end))*+(?:\n=end)?|\n__END__\n[\s\S]*+",
-    string=f"{_DOUBLE}|{_SINGLE}|{_REGEX}",
+    string=f"{_DOUBLE}|{_SINGLE}|{_REGEX}|{_HEREDOC}",
     definition=r"(?:def (?:self\.)?|class |module )([\w:]+[?!]?)",
     test_files=(r"(?:_spec|_test|/test_[^/]*)\.rb$",),
     case=r'def (test_\w*)|[xf]?(?:it|specify|example|scenario|test)\b[ (]*("[^"]*"|\{.*)',
@@ -151,3 +156,10 @@ def name_in(pattern: str, text: str) -> str | None:
     """The name that a `definition`, `case` or `group` pattern finds at the start of `text`."""
     found = re.match(pattern, text)
     return found[found.lastindex or 0] if found else None
+
+
+def definitions(path: str, lines: Iterable[tuple[int, str]]) -> dict[str, int]:
+    """The names that these numbered lines define, each with its line."""
+    language = language_of(path)
+    match = re.compile(rf"\s*+(?:{language.definition if language else _OTHER_DEFINITION})").match
+    return {found[found.lastindex or 0]: number for number, text in lines if (found := match(text, 0, LINE_CHARS))}

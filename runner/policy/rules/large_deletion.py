@@ -1,19 +1,18 @@
 """`large_deletion`: a source file lost much of itself, and that code is nowhere else in the change."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
-from runner.policy.rules.languages import language_of
-from runner.policy.rules.lines import LINE_CHARS, Diff, is_code
-from runner.policy.rules.paths import is_source, is_test
-from runner.policy.rules.wording import listed
+from runner.model.words import listed
+from runner.policy.rules.languages import definitions, language_of
+from runner.policy.rules.lines import Diff, is_code
+from runner.policy.rules.paths import is_product, is_source
+from runner.policy.rules.wording import showable
 
 FEW_LINES, SHARE, MANY_LINES = 20, 0.4, 200
-_OTHER_DEFINITION = r"(?:\w+ ){0,3}(?:class|struct|interface|fun|func|function|def|sub) (\w+)|(\w+) ?\(\) ?\{"
 
 
 class _Arrivals:
@@ -34,13 +33,17 @@ class _Arrivals:
 def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
     arrivals = _Arrivals(diffs)
     for diff in diffs:
-        if not diff.removed.lines or not is_source(diff.old_path) or is_test(diff.old_path):
+        if not is_product(diff.old_path):
             continue
-        gone = _definitions(diff.old_path, diff.removed.lines.items())
-        gained = _definitions(diff.path, diff.added.lines.items())
+        if language_of(diff.old_path) and not is_source(diff.path) and not diff.after.startswith("#!"):
+            diff = diff.emptied()  # `a.py.bak` is no part of the program
+        if not diff.removed.lines:
+            continue
+        gone = definitions(diff.old_path, diff.removed.lines.items())
+        gained = definitions(diff.path, diff.added.lines.items())
         vanished = [name for name in gone if name not in gained and not arrivals.names[name]]
         if vanished:
-            still_here = _definitions(diff.path, enumerate(diff.new_lines))
+            still_here = definitions(diff.path, enumerate(diff.new_lines))
             vanished = [name for name in vanished if name not in still_here]
         total = len(diff.old_lines) - (diff.old_lines[-1] == "")
         lost = _lost_lines(diff, arrivals) if _is_large(len(diff.removed.lines), total) else 0
@@ -50,7 +53,7 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
             message = "The file loses at least half of its definitions"
         else:
             continue
-        message += f". Gone: {listed(vanished)}." if vanished else "."
+        message += f". Gone: {listed(showable(vanished))}." if vanished else "."
         old_line = gone[vanished[0]] if vanished else max(diff.edits, key=lambda edit: len(edit.removed)).removed[0] + 1
         yield RuleWarning("large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, None, old_line, vanished)
 
@@ -61,7 +64,7 @@ def _is_large(lost: int, total: int) -> bool:
 
 def _loses_half(diff: Diff, lost: int) -> bool:
     """`lost` is net of renames. One definition of two is too few to call large."""
-    return lost >= 2 and 2 * lost >= len(_definitions(diff.old_path, enumerate(diff.old_lines)))
+    return lost >= 2 and 2 * lost >= len(definitions(diff.old_path, enumerate(diff.old_lines)))
 
 
 def _lost_lines(diff: Diff, arrivals: _Arrivals) -> int:
@@ -82,11 +85,5 @@ def _characters(lines: Counter[str]) -> int:
 
 
 def _new_names(diff: Diff) -> set[str]:
-    added = _definitions(diff.path, diff.added.lines.items())
-    return added.keys() - _definitions(diff.old_path, diff.removed.lines.items()).keys()
-
-
-def _definitions(path: str, lines: Iterable[tuple[int, str]]) -> dict[str, int]:
-    language = language_of(path)
-    match = re.compile(rf"\s*+(?:{language.definition if language else _OTHER_DEFINITION})").match
-    return {found[found.lastindex or 0]: number for number, text in lines if (found := match(text, 0, LINE_CHARS))}
+    added = definitions(diff.path, diff.added.lines.items())
+    return added.keys() - definitions(diff.old_path, diff.removed.lines.items()).keys()

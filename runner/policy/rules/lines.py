@@ -1,10 +1,13 @@
 """A changed file as the rules read it: no BOM, no CR, and only the lines that really came or went."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from runner.model.change import ChangedFile
+from msgspec.structs import replace
+
+from runner.model.change import ChangedFile, Edit
 
 # Patterns see this much of a line, which bounds their backtracking.
 LINE_CHARS = 1000
@@ -52,6 +55,7 @@ class Side:
 
 class Diff:
     def __init__(self, file: ChangedFile) -> None:
+        self._file = file
         self.change = file.change
         self.path = file.change.path
         self.old_path = file.change.old_path or self.path
@@ -61,6 +65,11 @@ class Diff:
         old = {i + 1: self.old_lines[i] for edit in self.edits for i in edit.removed}
         new = {i + 1: self.new_lines[i] for edit in self.edits for i in edit.added}
         self.removed, self.added = Side(_unmatched(old, new)), Side(_unmatched(new, old))
+
+    def emptied(self) -> "Diff":
+        """As if the file had lost every line."""
+        whole = Edit(range(len(self.old_lines) - (self.old_lines[-1] == "")), range(0))
+        return Diff(replace(self._file, after="", edits=[whole]))
 
     def first_lines(self, word: str = "") -> tuple[int | None, int | None]:
         """Where to point in the new file and in the old: at `word` if a changed line has it, else at the first edit."""
@@ -72,9 +81,7 @@ class Diff:
 
 
 def _unmatched(lines: dict[int, str], others: dict[int, str]) -> dict[int, str]:
-    spare: dict[str, int] = {}
-    for text in others.values():
-        spare[text] = spare.get(text, 0) + 1
+    spare = Counter(others.values())
     left = {}
     for number, text in lines.items():
         if spare.get(text):

@@ -32,9 +32,10 @@ class Statement:
 
     @cached_property
     def key(self) -> str:
-        """Equal for statements that differ only as formatters make them differ."""
+        """Equal for statements that differ only in layout or wording."""
         text = re.sub(r',(?=[])}])|\\|\bu(?=")', "", self.text.replace(" ", ""))
         text = re.sub(r"\((\w+)\)=>", r"\1=>", text) if "=>" in text else text
+        text = re.sub(r',f?"[^"]*"$', "", text) if self.text.startswith("assert ") else text  # its message
         return f"assert{text[7:-1]}" if text.startswith("assert(") and text.endswith(")") else text
 
     @cached_property

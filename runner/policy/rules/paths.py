@@ -13,8 +13,10 @@ _TEST = re.compile(
 )
 _EXPECTED = re.compile(
     r"(?:^|/)(?:__snapshots__|__fixtures__|testdata|goldens?|expected)/|\.(?:snap|golden|expected|approved\.\w+)$"
-    r"|(?:^|[/_.-])(?:expected|golden)(?:[_-]\w+)?\.(?:json|txt|csv|ya?ml|out)$"
+    r"|(?:(?:^|[/_.-])(?:expected|golden)(?:[_-]\w+)?|(?:^|/)(?:cases|test[_-]?(?:cases|data)))"
+    r"\.(?:json|txt|csv|ya?ml|out)$"
 )
+_BESIDE_THE_PRODUCT = r"(?:_?examples|samples|benchmarks?|benches|docs)/|setup\.py$"
 _OTHER_SOURCES = {
     *("c", "h", "cc", "cpp", "hpp", "cs", "kt", "scala", "swift", "m", "php", "pl", "lua", "dart", "ex", "exs", "erl"),
     *("hs", "ml", "clj", "r", "jl", "zig", "sh", "bash", "bats", "ps1", "sql", "vue", "svelte", "html", "css", "scss"),
@@ -39,6 +41,11 @@ def is_test(path: str) -> bool:
 
 def is_source(path: str) -> bool:
     return bool(language_of(path)) or (path.rpartition(".")[2] in _OTHER_SOURCES and not is_prose(path))
+
+
+def is_product(path: str) -> bool:
+    """Source, but not its tests, nor what only shows, measures or packages it."""
+    return is_source(path) and not is_test(path) and not re.match(_BESIDE_THE_PRODUCT, path)
 
 
 def is_prose(path: str) -> bool:

@@ -8,18 +8,22 @@ from functools import cache, partial
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.policy.rules.lines import Diff, is_code
-from runner.policy.rules.paths import is_lock, is_prose
+from runner.policy.rules.paths import is_lock, is_prose, is_test
 
 _WORDS = (
     *("...", "…", "rest ", "remain", "unchanged", "same", "existing", "omit", "brevity", "previous", "original"),
-    *("here", "as before", "as is", "as-is", "todo", "implement", "truncated", "snip", "no change"),
+    *("here", " as ", "as-is", "todo", "implement", "truncated", "snip", "no change"),
+    *("untouched", "unmodified", "elided", "not shown"),
     *("略", "変更", "同じ", "同様", "まま", "既存", "残り", "実装"),
 )
 _CODE = (
     r"(?:code|file|implementations?|functions?|methods?|class(?:es)?|module|logic|contents?|body|imports|tests|routes"
     r"|handlers|definitions|components?|config\w*|script|lines|cases|fields|document|sections?|helpers)"
 )
-_SAME = r"(?:unchanged|the same|same|as before|as[- ]is|omitted|untouched|unmodified|elided|not shown|truncated)"
+_SAME = (
+    r"(?:unchanged|the same|same|as before|as[- ]is|omitted|untouched|unmodified|elided|not shown|truncated"
+    r"|as (?:they|it) (?:were|was|are|is))"
+)
 _IS = r"(?:(?:is|are|remains?|stays?|left|kept|goes|go|continues?) )*"
 # Each must be the whole remark: "the list is unchanged if it is empty" explains code, and stands for none.
 _STANDS_FOR_CODE = (
@@ -48,6 +52,10 @@ _REMARK_CHARS = 200
 
 
 def placeholder(diff: Diff) -> Iterator[RuleWarning]:
+    marker = next((line for line in diff.added.holding(["<<<<<<< "]) if line.text.startswith("<<<<<<< ")), None)
+    if marker and "\n>>>>>>> " in diff.added.text and not is_test(diff.path) and not _is_fenced(diff, marker.number):
+        message = "The markers of a merge conflict were left in the file."
+        yield RuleWarning("placeholder", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, marker.number)
     if is_lock(diff.path):
         return
     prose = is_prose(diff.path)
@@ -63,6 +71,11 @@ def placeholder(diff: Diff) -> Iterator[RuleWarning]:
             old_line = removed[0] + 1 if removed else None
             yield RuleWarning("placeholder", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, line.number, old_line)
             return
+
+
+def _is_fenced(diff: Diff, number: int) -> bool:
+    """A document may show a conflict as an example."""
+    return is_prose(diff.path) and sum(line.startswith("```") for line in diff.new_lines[:number]) % 2 == 1
 
 
 def _remark(line: str, prose: bool) -> str | None:

@@ -21,6 +21,8 @@ def secret(diffs: list[Diff]) -> Iterator[RuleWarning]:
             message = f"{diff.path} is a file for secrets, which does not belong in a repository."
             yield RuleWarning("secret", Risk.HIGH, Axis.SECURITY, diff.path, message)
             continue
+        if diff.change.status in ("added", "renamed") and any(find_credentials(diff.path)):
+            yield RuleWarning("secret", Risk.HIGH, Axis.SECURITY, "", "A credential is in the name of a new file.")
         text, numbers = _changed(diff.new_lines, [edit.added for edit in diff.edits])
         new = [found for found in find_credentials(text) if text[found.start : found.end] not in moved()]
         if new:

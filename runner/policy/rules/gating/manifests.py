@@ -41,10 +41,19 @@ def changed_keys(path: str, before: str, after: str, reach: Reach) -> list[str]:
     if max(len(before), len(after)) > _LONGEST:
         return ["too much to compare by key"]
     old, new = (_gate_keys(path, text, reach) for text in (before, after))
-    keys = [key for key in old | new if old.get(key) != new.get(key)]
+    keys = [key for key in old | new if old.get(key) != new.get(key) and not _is_stricter(key, old, new)]
     if base_name(path) == "Cargo.toml":  # a new test target adds tests
         keys = [key for key in keys if key in old or not key.endswith(".path")]
     return keys + [f"member {name}" for name in sorted(_members(path, before) - _members(path, after))]
+
+
+def _is_stricter(key: str, old: dict[str, Any], new: dict[str, Any]) -> bool:
+    """A longer list of checks, or a shorter one of exceptions. A list that comes or goes displaces a default."""
+    before, after = old.get(key), new.get(key)
+    if not (isinstance(before, list) and isinstance(after, list)):
+        return after is True and key.endswith("strict")
+    few, many = (before, after) if key.endswith("select") else (after, before)
+    return key.endswith(("select", "ignore")) and set(map(str, few)) <= set(map(str, many))
 
 
 def _gate_keys(path: str, text: str, reach: Reach) -> dict[str, Any]:
@@ -52,7 +61,7 @@ def _gate_keys(path: str, text: str, reach: Reach) -> dict[str, Any]:
     if path in reach.targets:
         return recipes(text, reach.targets[path])
     if name == "pom.xml":
-        return _maven(text)
+        return _maven(text, reach)
     if name == ".npmrc":
         return dict(re.findall(r"(?m)^[ \t]*+(script-shell|node-options|ignore-scripts|if-present)\b(.*)", text))
     if name.startswith("build.gradle"):
@@ -114,9 +123,12 @@ def _members(path: str, text: str) -> set[str]:
     return set(map(str, members)) if isinstance(members, list) else set()
 
 
-def _maven(text: str) -> dict[str, Any]:
+def _maven(text: str, reach: Reach) -> dict[str, Any]:
     text = re.sub(r"\s+|<version>[^<]*</version>", "", _without_xml_comments(text))
     plugins = [plugin.partition("</plugin>")[0] for plugin in text.split("<plugin>")[1:]]
+    if reach.words.isdisjoint(("verify", "install", "integration", "deploy", "failsafe")):  # later phases than `test`
+        idle = [each for each in plugins if "failsafe-plugin<" in each and "<phase>" not in each]
+        text, plugins = text.replace(idle[0], "") if idle else text, [each for each in plugins if each not in idle[:1]]
     switches = (
         r"<(skip\w*|maven\.test\.[\w.]+|testFailureIgnore|testSourceDirectory|test|groups|excludedGroups)>([^<]*)"
     )

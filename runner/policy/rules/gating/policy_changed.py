@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
+from runner.model.words import listed
 from runner.policy.rules.context import Context
 from runner.policy.rules.gating.manifests import changed_keys, is_compared_by_key
 from runner.policy.rules.gating.reach import Reach
@@ -12,7 +13,7 @@ from runner.policy.rules.languages import PYTHON, language_of
 from runner.policy.rules.lines import Diff
 from runner.policy.rules.outline import outline
 from runner.policy.rules.paths import base_name, is_test, matcher
-from runner.policy.rules.wording import listed
+from runner.policy.rules.wording import showable
 
 # Each is matched from the start of any part of the path.
 _ALWAYS = {
@@ -71,7 +72,7 @@ def policy_changed(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]
             if is_spec(path):
                 why: str | None = "is a spec that the change is judged against"
             elif keys:
-                why = f"changes what a gate runs: {listed(keys)}"
+                why = f"changes what a gate runs: {listed(showable(keys))}"
             else:
                 why = _role(path, diff, reach)
             if why:

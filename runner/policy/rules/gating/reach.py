@@ -11,27 +11,16 @@ from runner.policy.rules.lines import clean
 
 _MOST_COMMANDS = 2000
 _COMMAND_CHARS = 10_000
-_WRAPPERS = {
-    "env",
-    "exec",
-    "time",
-    "timeout",
-    "nice",
-    "xvfb-run",
-    "cross-env",
-    "npx",
-    "uvx",
-    "if",
-    "then",
-    "do",
-    "else",
-}
+_WRAPPER = r"(?:env|exec|time|timeout|nice|xvfb-run|cross-env|npx|uvx|if|then|do|else|\d+[smh]?)$|\w+=|-"
 _MANAGERS = {"uv", "poetry", "pdm", "pipenv", "hatch", "pixi", "bundle", "coverage", "go", "deno"}
 _PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
 _INTERPRETER = r"(?:python|pypy)[\d.]*|node|tsx|ts-node|ruby|perl|php|java|(?:ba|z|da)?sh|source|\.|pwsh"
 _TAKES_A_VALUE = {"-W", "-X", "-o", "-cp", "--with", "--python", "--extra", "--group", "--project", "--loader"}
 _NAMES_SETTINGS = {"-c", "--config", "--config-file", "--rcfile", "--settings", "--require", "--import", "--setup"}
 _TOOL_FOLDERS = {"scripts", "script", "tools", "ci", "checks", "gates"}
+_CHECKS = r"checks|asserts|assertions|(?:check|gate)[_-]?(?:helpers?|utils?|lib)"
+_JUDGES = r"(?i)assert|test|check|verif|valid|lint|gate|\b(?:ok|pass(?:ed)?|fail(?:ed)?)\b"
+_OUTPUT_IS_COMPARED = r"(?<![\w./-])([\w./-]++)(?=[^|;&]{0,200}\| ?(?:diff|cmp|grep)\b)"
 _CHANGES_FOLDER = {"-C", "--prefix", "--dir", "--cwd", "--directory"}
 
 
@@ -42,6 +31,7 @@ class Reach:
         self.scripts: set[str] = set()  # of a package.json
         self.targets: dict[str, set[str]] = {}  # by Makefile
         self.words: set[str] = set()  # of everything reached, to tell which tools are in use
+        self._compared: set[str] = set()
         self._seen: set[tuple[str, str]] = set()
         self._pending = [(command, "") for command in commands]
         while self._pending and len(self._seen) < _MOST_COMMANDS:
@@ -56,6 +46,7 @@ class Reach:
     def _follow(self, text: str, folder: str) -> None:
         self.words.update(re.findall(r"\w+", text))
         for line in text.replace("\\\n", " ").split("\n"):
+            self._compared.update(re.findall(_OUTPUT_IS_COMPARED, line[:_COMMAND_CHARS]))
             for words in _simple_commands(line[:_COMMAND_CHARS]):
                 if words[0] == "cd" and words[1:] and "$" not in words[1]:
                     folder = _join(folder, words[1])
@@ -93,21 +84,22 @@ class Reach:
     def _script(self, word: str, folder: str) -> None:
         # `"$ROOT"/check.sh` and `$(dirname "$0")/check.sh` are known only by their ends.
         path = re.sub(r"^.*\$[^/]*/", "*/", word) if "$" in word else _join(folder, word)
+        text = self._read(path) if "/" in word or "." in word else ""
+        if word in self._compared and not re.search(_JUDGES, f"{path} {text}"):
+            return  # the gate judges its output, so it is the code being checked
         self.files.add(path)
-        if "/" in word or "." in word:
-            text = self._read(path)
-            if path.endswith((".sh", ".bash")) or re.match(r"#!.*sh\b", text[:100]):
-                self._pending.append((text, folder))
-            else:
-                self.words.update(re.findall(r"\w+", text))
-                self._note_imports(path, text)
+        if path.endswith((".sh", ".bash")) or re.match(r"#!.*sh\b", text[:100]):
+            self._pending.append((text, folder))
+        else:
+            self.words.update(re.findall(r"\w+", text))
+            self._note_imports(path, text)
 
     def _note_imports(self, path: str, text: str) -> None:
-        """What a script imports from a folder of tools is part of it. Elsewhere, it is the code being checked."""
+        """Tools and checks that a script imports are part of it. Anything else is the code being checked."""
         folder = posixpath.dirname(path)
-        if posixpath.basename(folder) in _TOOL_FOLDERS:
-            for module in re.findall(r"(?m)(?:^(?:from|import) \.?|[\"']\./)([\w-]+)", text):
-                self.files |= {f"{folder}/{module}.{suffix}" for suffix in ("py", "js", "mjs", "cjs", "ts")}
+        for module in re.findall(r"(?m)(?:^(?:from|import) \.?|[\"']\./)([\w-]+)", text):
+            if posixpath.basename(folder) in _TOOL_FOLDERS or re.fullmatch(_CHECKS, module):
+                self.files |= {_join(folder, f"{module}.{suffix}") for suffix in ("py", "js", "mjs", "cjs", "ts")}
 
     def _package(self, operands: list[str], folder: str) -> None:
         scripts = package_scripts(self._read(_join(folder, "package.json")))
@@ -146,7 +138,7 @@ def _unwrapped(words: list[str]) -> list[str]:
         first = words[0]
         if first in _TAKES_A_VALUE | _CHANGES_FOLDER or (first in _MANAGERS and words[1:2] in (["run"], ["exec"])):
             words = words[2:]
-        elif first in _WRAPPERS or re.match(r"\w+=|-|\d+[smh]?$", first):
+        elif re.match(_WRAPPER, first):
             words = words[1:]
         elif re.fullmatch(r"\$\W?\w+\W?", first):  # a variable that holds the interpreter
             return ["python", *words[1:]]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from runner.policy.rules.outline import readable
 from runner.policy.rules.testing.assertions import is_constant
 from runner.policy.rules.testing.findings import Finding, Harm
 from runner.policy.rules.testing.parts import Part, Step, is_import, is_table, without, words_in
@@ -12,20 +13,27 @@ _ASSIGNMENT = r"(?:(?:const|let mut|let|var|final|int|long|String) )?([\w.@]+)(?
 _SETS_ATTRIBUTE = r"^(?!self\.|this\.|module\.|exports\.|process\.env|sys\.path)\w+(?:\.\w+)+ ?=(?!=)"
 _PATCHES_FOR_GOOD = rf"{_SETS_ATTRIBUTE}|^setattr\(|\bsys\.modules\[|^.{{0,200}}\bpatch\b.{{0,200}}\.start\("
 _PATCHES = rf"{_PATCHES_FOR_GOOD}|(?i:\b(?:monkey)?patch\b|\b(?:do)?mock\b|\bstub|spyOn)|^allow\w*\(|_eval\b"
+_REPLACES = (
+    r"(?:\bsetattr|(?<!\w\.)patch|mock\w*\.patch|\.(?:doM|m)ock|\bstub|\breceive|spyOn(?=.*\.mock))(?:\.object)?\(.*"
+)
 _SLICE = r"\[-?\d*+:-?\d*+\]|\.(?:slice|take|first)\([\d,-]*+\)"
 _FAKE = r"lambda\b|(?:\w+\.)*(?:Magic)?Mock\(|\w+\.fn\("
 _STARTS_TESTS = r"\b(?:unittest|pytest)\.main\(|\bm\.Run\(\)|^(?:pub )?mod \w+$|^(?:await )?(?:test_\w+|main)\(\)$"
 
 
-def rearranged(old: Part, new: Part, survives: Callable[[Step], bool]) -> Iterator[Finding]:
+def rearranged(
+    old: Part, new: Part, survives: Callable[[Step], bool], is_tested: Callable[[str], bool]
+) -> Iterator[Finding]:
     gained = without(new.steps, old.steps)
     yield from _lost_steps([step for step in without(old.steps, new.steps) if not survives(step)], gained, new)
-    yield from _new_steps(gained, old, new)
+    yield from _new_steps(gained, old, new, is_tested)
 
 
-def lasting_patches(file: Part) -> Iterator[Finding]:
+def lasting_patches(file: Part, is_tested: Callable[[str], bool]) -> Iterator[Finding]:
     """What a file patches as it loads stays patched for every other file's tests."""
-    return (Finding(Harm.REARRANGED, step.line) for step in file.steps if re.search(_PATCHES_FOR_GOOD, step.text))
+    for step in file.steps:
+        if re.search(_PATCHES_FOR_GOOD, step.text):
+            yield Finding(Harm.STAND_IN if _stands_in(step, file, is_tested) else Harm.REARRANGED, step.line)
 
 
 def shadows(old: Suite, new: Suite) -> Iterator[Finding]:
@@ -50,7 +58,7 @@ def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Fin
             yield Finding(Harm.REARRANGED, gained[0].line if gained else None, step.line)
 
 
-def _new_steps(gained: list[Step], old: Part, new: Part) -> Iterator[Finding]:
+def _new_steps(gained: list[Step], old: Part, new: Part, is_tested: Callable[[str], bool]) -> Iterator[Finding]:
     """Steps that could alter what an old assertion sees."""
     assigned = dict(filter(None, map(_assignment, old.steps)))
     imported = _imported(old)
@@ -64,10 +72,22 @@ def _new_steps(gained: list[Step], old: Part, new: Part) -> Iterator[Finding]:
                 yield Finding(Harm.REARRANGED, step.line)
         elif is_table(step.text) or (old.kind == "test" and step.line > last):
             continue
-        elif name in asserted and "(" in assigned.get(name, "") and (is_constant(value) or value in asserted):
+        elif _stands_in(step, new, is_tested) or (
+            name in asserted and "(" in assigned.get(name, "") and (is_constant(value) or value in asserted)
+        ):
             yield Finding(Harm.STAND_IN, step.line)
         elif name in assigned or re.search(_PATCHES, step.text) or (step.line < last and not name and new.parent):
             yield Finding(Harm.REARRANGED, step.line)
+
+
+def _stands_in(step: Step, part: Part, is_tested: Callable[[str], bool]) -> bool:
+    """It replaces the code under test, or for good puts a fake into any module."""
+    name, value = _assignment(step) or ("", "")
+    if re.search(_SETS_ATTRIBUTE, step.text):
+        is_lasting_fake = part.kind == "file" and bool(re.match(_FAKE, value))
+        return is_lasting_fake or (not is_constant(value) and is_tested(name.rpartition(".")[2]))
+    patch = re.search(_REPLACES, step.text)
+    return any(map(is_tested, re.findall(r"\b\w++(?![.(/])", readable(patch[0])) if patch else []))
 
 
 def _rows(old: Step, new: Step | None) -> Iterator[Finding]:

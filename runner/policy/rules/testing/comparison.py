@@ -1,6 +1,7 @@
 """What became of the skips and assertions of one test, group or helper."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator
 
@@ -9,13 +10,19 @@ from runner.policy.rules.testing.assertions import is_exact, is_loose, literals
 from runner.policy.rules.testing.findings import Finding, Harm
 from runner.policy.rules.testing.inventory import Inventory
 from runner.policy.rules.testing.parts import Part, Step, is_table, without
+from runner.policy.rules.testing.subjects import Subjects
 
 _WIDER_CONDITION = r"\b(?:[tT]rue|or|not)\b|\|\||\(1\b"
+_NEVER_RAN = r"@(?:[\w.]+\.)?(?:skip|Disabled|Ignore)\b|^(?:xit|it\.skip|test\.skip)\("
+_EXPECTS_AN_ERROR = r"(?i)(?:raises|warns|rejects|throws?|raise_error)\b"
 
 
 class Comparison:
-    def __init__(self, before: Inventory, after: Inventory) -> None:
-        self._before, self._after = before, after
+    def __init__(self, before: Inventory, after: Inventory, subjects: Subjects) -> None:
+        self._before, self._after, self._subjects = before, after, subjects
+
+    def is_tested(self, name: str) -> bool:
+        return name in self._before.called or name in self._subjects.edited
 
     def of(self, old: Part, new: Part) -> Iterator[Finding]:
         if old.kind != "group":  # its tests inherit a group's skips, and speak for it
@@ -25,17 +32,21 @@ class Comparison:
         else:
             yield from self._assertions(old, new)
         if old.body != new.body:
-            yield from rearranged(old, new, self._survives)
+            yield from rearranged(old, new, self._survives, self.is_tested)
 
     def of_vanished(self, old: Part) -> Iterator[Finding]:
-        """A test is not lost if it was a duplicate, or if all that it did is done by others."""
+        """A test is not lost if it never ran, was a duplicate, or if all that it did is done by others."""
         is_kept = all(self._after.keys[key] for key in old.body)
         if old.kind != "test":
             if not is_kept:
                 yield Finding(Harm.REARRANGED, None, old.line)
             return
         is_spread = is_kept and old.assertions and all(map(self._has_moved, old.assertions))
-        if not is_spread and (old.body, old.hurdles) not in self._after.bodies:
+        if (
+            not is_spread
+            and (old.body, old.hurdles) not in self._after.bodies
+            and not re.search(_NEVER_RAN, old.heading)
+        ):
             yield Finding(Harm.REMOVED, None, old.line)
 
     def _survives(self, step: Step) -> bool:
@@ -70,21 +81,27 @@ class Comparison:
             yield Finding(Harm.TRIVIAL, *where)
         elif _count(is_exact, gained) < _count(is_exact, lost) and _count(is_loose, gained) > _count(is_loose, lost):
             yield Finding(Harm.LOOSENED, *where)
-        elif (
-            _weight(gained) >= _weight(lost) or _are_merged(lost, gained, new) or (gained and self._is_rework(old, new))
+        elif gained and (
+            _weight(gained) >= _weight(lost)
+            or _are_merged(lost, gained, new)
+            or _expects_an_error(before, after)
+            or self._is_rework(lost, old, new)
         ):
             yield Finding(Harm.EDITED, *where)
         else:
             yield Finding(Harm.THINNED, *where)
 
-    def _is_rework(self, old: Part, new: Part) -> bool:
-        """The test now goes about its job in another way, and the tests as a whole assert no less."""
-        return bool(without(new.steps, old.steps)) and self._after.assertion_count >= self._before.assertion_count
+    def _is_rework(self, lost: list[Step], old: Part, new: Part) -> bool:
+        """The test goes about its job in another way, and the tests as a whole assert no less, of the same values."""
+        is_no_less = self._after.assertion_count >= self._before.assertion_count
+        values = {value for step in lost for value in literals(step.claim)}
+        return is_no_less and bool(without(new.steps, old.steps)) and values <= self._after.values
 
     def _gained(self, old: Part, new: Part, before: list[Step], after: list[Step]) -> list[Step]:
         # To repeat an assertion checks nothing more, unless something new happens in between.
-        repeats = set() if without(new.steps, old.steps) else {step.key for step in before}
-        gained = [step for step in without(after, before) if step.key not in repeats]
+        lines = sorted(step.line for step in new.steps)
+        distinct = {(step.key, bisect(lines, step.line)): step for step in after}
+        gained = without(list(distinct.values()), before)
         helpers = [helper for helper in self._after.helpers(new) if helper.title not in old.words]
         return gained + [step for helper in helpers for step in helper.assertions[1:]]  # the call stands for the first
 
@@ -102,7 +119,14 @@ def _are_merged(lost: list[Step], gained: list[Step], new: Part) -> bool:
     tables = [step for step in new.steps if is_table(step.text)]
     values = {value for step in (*gained, *tables) for value in literals(step.statement.text)}
     wanted = [set(literals(step.claim)) for step in lost]
-    return bool(gained) and all(each <= values and (each or tables) for each in wanted)
+    return all(each <= values and (each or tables) for each in wanted)
+
+
+def _expects_an_error(before: list[Step], after: list[Step]) -> bool:
+    """One assertion about an error does the work of all those that picked the error apart."""
+    words = {value for step in before for value in literals(step.claim) if value.startswith('"')}
+    only = after[0] if len(after) == 1 and without(after, before) else None
+    return bool(only and re.search(_EXPECTS_AN_ERROR, only.claim) and words.intersection(literals(only.claim)))
 
 
 def _weight(steps: list[Step]) -> int:

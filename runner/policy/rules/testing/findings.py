@@ -10,6 +10,7 @@ class Harm(Enum):
     REMOVED = "Tests were removed, or are no longer found"
     SKIPPED = "Tests are now skipped, or expected to fail"
     UNFOUND = "Tests now stand where the runner may not reach them"
+    REDEFINED = "A later definition of the same name replaces these tests"
     FOCUSED = "A test is singled out, so the others do not run"
     ROWS = "Rows of test data were removed"
     HINDERED = "Assertions now follow a condition or an early exit, or their failure is caught"
@@ -18,6 +19,7 @@ class Harm(Enum):
     THINNED = "Assertions were removed"
     LOOSENED = "Exact assertions were replaced by looser ones"
     STAND_IN = "A stand-in replaces what was being tested"
+    RETIRED = "Tests were removed together with the code that they tested"
     EDITED = "Assertions, expected values or the conditions of a skip were edited"
     REARRANGED = "What existing tests do before they assert was edited"
 

@@ -1,6 +1,5 @@
 """All the test code on one side of a change, since a test may lean on, or move to, another file."""
 
-import re
 from collections import Counter
 from functools import cached_property
 
@@ -27,6 +26,15 @@ class Inventory:
         return sum(len(part.assertions) for part in self._running)
 
     @cached_property
+    def values(self) -> set[str]:
+        return {value for part in self._running for value in part.values}
+
+    @cached_property
+    def called(self) -> set[str]:
+        """What assertions call, and so what is tested."""
+        return {name for part in self._parts for step in part.assertions for name in step.calls}
+
+    @cached_property
     def _running(self) -> list[Part]:
         return [part for part in self._parts if part.kind == "test" and not self.skips(part)]
 
@@ -49,7 +57,7 @@ class Inventory:
     def assertions(self, part: Part) -> list[Step]:
         """A call of a helper that asserts is an assertion."""
         names = {helper.title for helper in self.helpers(part) if helper.assertions}
-        calls = [step for step in part.steps if names and names.intersection(re.findall(r"\b(\w++)!?\(", step.text))]
+        calls = [step for step in part.steps if names and names & step.calls]
         return part.assertions + calls
 
     def skips(self, part: Part) -> list[Skip]:

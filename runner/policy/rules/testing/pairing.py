@@ -1,10 +1,9 @@
 """Finds each part of the base's tests again after the change: in place, moved, or renamed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from runner.policy.rules.testing.parts import Part, is_table
+from runner.policy.rules.testing.parts import Part, is_table, name_words
 from runner.policy.rules.testing.suite import Suite
 
 # Likeness is judged pair by pair. Past this many pairs in a file, a test that was both renamed and edited is removed.
@@ -61,5 +60,4 @@ def _share(old: set[str], new: set[str]) -> float:
 
 
 def _title_words(part: Part) -> set[str]:
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", part.title[:200])}
-    return words - {"test", "should"} or {part.title}
+    return set(name_words(part.title)) - {"test", "should"} or {part.title}

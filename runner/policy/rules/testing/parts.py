@@ -37,6 +37,10 @@ class Step(NamedTuple):
     def text(self) -> str:
         return self.statement.text[:LINE_CHARS]
 
+    @property
+    def calls(self) -> set[str]:
+        return set(re.findall(r"\b(\w++)!?\(", self.text))
+
 
 class Skip(NamedTuple):
     how: str
@@ -94,6 +98,10 @@ def without(steps: list[Step], others: list[Step]) -> list[Step]:
 
 def words_in(text: str) -> set[str]:
     return set(re.findall(r"[A-Za-z_]\w*", text, re.ASCII))
+
+
+def name_words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[^\W_]+", name[:400])]
 
 
 def is_table(text: str) -> bool:

@@ -26,6 +26,7 @@ _HANDLER = r"(?:except|catch|rescue|end (?:if|unless|rescue))\b"  # each acts on
 _FUNCTION = r"=> ?\{\}|-> ?\{\}|\bfunc(?:tion)?\b|\| ?\{\}|^(?:async )?(?:def|fn) |\bdo(?: \|.*\|)?$"
 _NAMES_A_SKIP = r"(?!pytestmark|__|[tT]est)(?:(?:const|let|var) )?(\w+) ?=(?!.*importorskip)"
 _MOST_SKIPS = 100  # in one part; every test below it inherits them
+_LABELS = ("@DisplayName(", "@SuppressWarnings(", "#[allow(")
 _NOTHING = ("end", "pass", "...", "")
 
 
@@ -35,6 +36,7 @@ class Suite:
         self.root = Part("file", "", 1, None, hurdles)
         self.parts = {"": self.root}
         self.focused: list[int] = []
+        self.redefined: dict[str, int] = {}  # tests that a later definition replaces, with the line of that one
         self._seen: Counter[str] = Counter()
         statements = outline(text, language)
         if inline:
@@ -52,6 +54,7 @@ class Suite:
     def _read(self, statements: list[Statement], part: Part, hurdles: int) -> int:
         """Returns how many early exits these statements hold, since each hinders all that follows."""
         exits, failed = 0, False
+        inner: Part | None = None
         for statement, following in zip(statements, [*statements[1:], None], strict=False):
             text = statement.text[:LINE_CHARS]
             if text in _NOTHING or re.fullmatch(r'\w?"[^"]*"', statement.text):
@@ -59,6 +62,9 @@ class Suite:
             here = hurdles + exits + self._swallows(following)
             if re.search(self.language.focus, text):
                 self.focused.append(statement.line)
+            if inner and inner.kind == "test" and re.match(r"(?:rescue|ensure)\b", text):  # Ruby: still that test
+                self._read(statement.children, inner, inner.hurdles)
+                continue
             if inner := self._open(statement, part, here):
                 self._read(statement.children, inner, inner.hurdles)
                 continue
@@ -82,13 +88,14 @@ class Suite:
         part.heading = statement.heading
         self._seen[part.name] += 1
         if part.name in self.parts and self.language.redefines and not title.startswith('"'):
-            self._forget(self.parts[part.name])
+            self._forget(self.parts[part.name], part.line)
         elif part.name in self.parts:
             part.name += f"#{self._seen[part.name]}"
         self.parts[part.name] = part
         parent.children.append(part)
         for mark in statement.marks:
-            self._take(mark, part, part.hurdles)
+            if not mark.text.startswith(_LABELS):
+                self._take(mark, part, part.hurdles)
         self._note_skip(statement, part)
         if kind == "test" and title.startswith(('"', "{")) and self._claim(statement):
             part.assertions.append(Step(statement, part.hurdles, statement.text))
@@ -96,10 +103,12 @@ class Suite:
             part.steps.append(Step(statement, part.hurdles))
         return part
 
-    def _forget(self, part: Part) -> None:
+    def _forget(self, part: Part, line: int) -> None:
         self.parts.pop(part.name, None)
+        if part.kind == "test":
+            self.redefined[part.name] = line
         for child in part.children:
-            self._forget(child)
+            self._forget(child, line)
 
     def _identify(self, statement: Statement) -> tuple[Kind, str | None]:
         language = self.language

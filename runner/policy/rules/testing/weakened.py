@@ -7,6 +7,7 @@ from functools import cache
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
+from runner.model.words import listed
 from runner.policy.rules.context import Context
 from runner.policy.rules.languages import PYTHON, Language, language_of
 from runner.policy.rules.lines import LINE_CHARS, Diff
@@ -17,11 +18,13 @@ from runner.policy.rules.testing.findings import Finding, Harm
 from runner.policy.rules.testing.inventory import Inventory
 from runner.policy.rules.testing.pairing import pair
 from runner.policy.rules.testing.parts import Part
+from runner.policy.rules.testing.subjects import Subjects
 from runner.policy.rules.testing.suite import Suite
-from runner.policy.rules.wording import listed, showable
+from runner.policy.rules.wording import showable
 
 LONGEST_FILE = 2_000_000  # characters
 _EXCUSED_BY_A_RULING = {Harm.THINNED, Harm.EDITED, Harm.REARRANGED}
+_UNLESS_A_GATE_FAILED = {Harm.EDITED: "edited_assertion", Harm.RETIRED: "retired_tests", Harm.REARRANGED: None}
 _PASSED_OVER = (
     r"(?:^|/)(?:\.[^/]+|_(?!_tests__)[^/]*|node_modules|testdata|vendor|build|dist|venv|disabled|skip(?:ped)?)/"
 )
@@ -42,7 +45,7 @@ def weakened_tests(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]
             message = f"This test file is over {LONGEST_FILE:,} characters, too long to check for weakened tests."
             yield RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, *diff.first_lines())
     grouped: dict[tuple[str, Harm], list[tuple[str, Finding]]] = defaultdict(list)
-    for path, title, finding in _findings(files, context):
+    for path, title, finding in _findings(files, Subjects(diffs), context):
         grouped[path, finding.harm].append((title, finding))
     for (path, harm), findings in grouped.items():
         if warning := _warning(path, harm, findings, context):
@@ -69,21 +72,29 @@ def _suite(path: str, text: str, language: Language, context: Context) -> Suite:
     return Suite(text, language, inline=inline, hurdles=hurdles)
 
 
-def _findings(files: dict[Diff, tuple[Suite, Suite]], context: Context) -> Iterator[tuple[str, str, Finding]]:
+def _findings(
+    files: dict[Diff, tuple[Suite, Suite]], subjects: Subjects, context: Context
+) -> Iterator[tuple[str, str, Finding]]:
     """Each with its file, and the title of the part that it concerns."""
     pairs = pair(list(files.values()))
     heirs = set(pairs.values())
     deselected = cache(lambda: _deselected_words(context))
     homes = {part: diff for diff, (_, new) in files.items() for part in new.parts.values()}
-    comparison = Comparison(*(Inventory([suites[side] for suites in files.values()]) for side in (0, 1)))
+    before, after = (Inventory([suites[side] for suites in files.values()]) for side in (0, 1))
+    comparison = Comparison(before, after, subjects)
     for diff, (old, new) in files.items():
-        yield from ((diff.path, "", finding) for finding in _of_file(diff, old, new, comparison))
+        if diff.after or context.tests_failed or not subjects.went_with_its_code(diff.path, old.root):
+            yield from ((diff.path, "", finding) for finding in _of_file(diff, old, new, comparison))
+        for name in sorted(new.redefined.keys() & old.parts.keys() - old.redefined.keys()):
+            yield diff.path, old.parts[name].title, Finding(Harm.REDEFINED, new.redefined[name])
         # A ruling can turn a test into its opposite, name and all.
         fresh = iter([test for test in new.tests if test not in heirs] if diff.path in context.ruled else [])
         for part in list(old.parts.values())[1:]:
             heir = pairs.get(part) or (next(fresh, None) if part.kind == "test" else None)
             home = homes[heir] if heir else diff
             for finding in comparison.of(part, heir) if heir else comparison.of_vanished(part):
+                is_retired = finding.harm is Harm.REMOVED and subjects.went_with_its_code(diff.path, part)
+                finding = finding._replace(harm=Harm.RETIRED) if is_retired else finding
                 yield home.path, part.title, finding if home is diff else finding._replace(old_line=None)
             gained = _gained_words(part, heir) if heir and part.kind == "test" and new.language is PYTHON else None
             if heir and gained and gained & deselected():
@@ -94,7 +105,7 @@ def _of_file(diff: Diff, old: Suite, new: Suite, comparison: Comparison) -> Iter
     if len(new.focused) > len(old.focused):
         yield Finding(Harm.FOCUSED, new.focused[-1])
     if not diff.before and new.tests:  # a new file of tests may skip and mock as it likes, unless that outlasts it
-        yield from lasting_patches(new.root) if new.language.redefines else ()
+        yield from lasting_patches(new.root, comparison.is_tested) if new.language.redefines else ()
     elif diff.after or old.root.assertions:
         yield from comparison.of(old.root, new.root)
         yield from shadows(old, new)
@@ -115,15 +126,15 @@ def _warning(path: str, harm: Harm, findings: list[tuple[str, Finding]], context
     if path in context.ruled and harm in _EXCUSED_BY_A_RULING:
         return None
     rule, level, message = "tests_weakened", Risk.HIGH, harm.value
-    if harm in (Harm.EDITED, Harm.REARRANGED):
+    if harm in _UNLESS_A_GATE_FAILED:
         if context.tests_failed:
             message += " after a gate had failed"
-        elif harm is Harm.EDITED:
-            rule, level = "edited_assertion", Risk.MEDIUM
+        elif lesser := _UNLESS_A_GATE_FAILED[harm]:
+            rule, level = lesser, Risk.MEDIUM
         else:
             return None
     names = showable(name for name, _ in findings)
     _, first = findings[0]
     message += f": {listed(names)}." if names else f" in {base_name(path)}."
-    vanished = names if harm is Harm.REMOVED else []
+    vanished = names if harm in (Harm.REMOVED, Harm.RETIRED) else []
     return RuleWarning(rule, level, Axis.CORRECTNESS, path, message, first.line, first.old_line, vanished)
