@@ -64,8 +64,10 @@ class AivpApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_keymap(self.key.keymap)
-        if not self.is_headless:  # otherwise `kill` would leave the terminal raw
-            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.exit)
+        self.app_resume_signal.subscribe(self, lambda _: self.screen.refresh())
+        if not self.is_headless:  # otherwise `kill` leaves the terminal raw, and a closed window the demo running
+            for ending in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(ending, self.exit)
 
     async def _keep_up(self) -> None:
         trouble = ""

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.screen import Screen
 
-from runner.api import runs
+from runner.api import decide, runs
 from runner.model.run import Run
 from tui import keys
 from tui.background import in_thread
@@ -29,7 +29,7 @@ NARROW = 110  # columns; below this, Diff and Logs take the list's room too
 
 
 class Board(Screen[None]):
-    BINDINGS = keys.bindings(*keys.MAIN)
+    BINDINGS = keys.bindings(*keys.MAIN, keys.STRAY_SPACE)
     AUTO_FOCUS = "RunList"
 
     def __init__(self, feed: Feed, listing: Listing, run: Run | None, key: keys.KeyNames, *, chosen: bool) -> None:
@@ -75,7 +75,7 @@ class Board(Screen[None]):
 
     def _show_listing(self, listing: Listing) -> None:
         self.listing = listing
-        self.list.show(listing.shown, more=listing.more, filtered=bool(self.feed.matching))
+        self.list.show(listing.shown, more=listing.more, filtered=bool(self.feed.matching), mixed=not listing.place)
         self._draw_header()
 
     def _show_run(self, run: Run | None) -> None:
@@ -232,6 +232,11 @@ class Board(Screen[None]):
 
         if (run := self.detail.run) and (place := place or editor.place_concerned(run)):
             editor.edit(self.app, self.errands, run, *place)
+
+    def action_explain_leaving_out(self) -> None:
+        """In silence, a person could go on to approve a file that they believe is left out."""
+        if self.detail.run and "approve" in decide.actions(self.detail.run):
+            self.app.notify(f"Nothing was left out. Open the diff with {self.key('diff')} first.", timeout=4)
 
     def action_copy(self) -> None:
         if self.detail.pane is self.detail.sheet:

@@ -10,7 +10,7 @@ from runner.model.words import place
 from tui.choices import Choice, choices
 from tui.errands import Errands
 from tui.keys import KeyNames
-from tui.look import clip
+from tui.look import REASONS, STATES, clip
 
 
 class Decider:
@@ -29,7 +29,9 @@ class Decider:
         choice = fitting.get("resume" if name == "retry" and name not in fitting else name)
         if choice is None:
             keys = ", ".join(f"{self._key(each.key)} {each.label}" for each in fitting.values())
-            self._app.notify(f"That does not fit this run now. {f'Its keys: {keys}.' if keys else ''}", timeout=4)
+            state = REASONS[next(iter(run.reasons))] if run.reasons else STATES[run.state]
+            advice = f" Its keys: {keys}." if keys else ""
+            self._app.notify(f"{self._key(name)} does not fit this run ({state[2]}).{advice}", timeout=6)
         elif name == "approve" and left_out and all(file.path in left_out for file in run.files):
             self._app.notify("Every file is left out. Include one in the diff, or reject the run.", severity="warning")
         else:

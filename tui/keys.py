@@ -46,6 +46,7 @@ AROUND = [
     _key("init", "I", "Write aivp.toml for this repository", "app.init"),
     _key("theme", "T", "Switch to the next theme", "app.next_theme"),
     _key("help", "question_mark", "Show help", "app.help"),
+    _key("suspend", "ctrl+z", "Go to the shell; fg comes back", "app.suspend_process"),
     _key("quit", "q", "Quit; runs go on", "app.quit"),
 ]
 PALETTE = _key("palette", "ctrl+p", "Open the command palette", "command_palette")
@@ -57,6 +58,7 @@ MOVE = [
     _key("top", "g,home", "To the top"),
     _key("bottom", "G,end", "To the end"),
 ]
+STRAY_SPACE = _key("leave_out", "space", "Outside the diff, say where files are left out", "explain_leaving_out")
 OPEN = _key("open", "enter", "From the list, go into the open tab", "screen.pane")
 CONFIRM = _key("confirm", "y", "Confirm")
 DECLINE = _key("decline", "n", "Decline", "back")

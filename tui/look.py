@@ -1,5 +1,7 @@
 """The shared vocabulary of the screen: colours, marks, figures, and text that stays literal."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
@@ -7,7 +9,7 @@ from rich.text import Text
 
 from runner.model import words as wording
 from runner.model.risk import Risk
-from runner.model.run import Reason, State
+from runner.model.run import Reason, Run, State
 from runner.model.text import literal, spelled_out
 
 # Each theme maps these ANSI names to its own colours.
@@ -81,6 +83,20 @@ def clip(words: str, lines: int, chars: int = 2000) -> str:
     words = words.strip()
     start = "\n".join(words[:chars].split("\n")[:lines])
     return start if start == words else f"{start} …"
+
+
+def explained(run: Run, problem: str) -> bool:
+    """Whether the card's question already gives this problem as its reason."""
+    return any(problem in sentence for sentence in run.reasons.values())
+
+
+def with_names(message: str, names: Sequence[str]) -> str:
+    """A warning's message with all that vanished, of which the message alone may list only the start."""
+    message = message.partition(" Gone: ")[0]
+    said = {word.strip("`,.") for word in message.split()}
+    if unsaid := [name for name in names if name not in said]:
+        message += f"\n{'Gone' if len(unsaid) == len(names) else 'Also gone'}: {', '.join(unsaid)}"
+    return message
 
 
 def exact(command: str) -> str:

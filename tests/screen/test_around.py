@@ -147,6 +147,12 @@ async def test_own_themes_load_and_switch_live(recorded):
         assert ("#123456" in drawn, "#ff9440" in drawn) == (False, True)
 
 
+async def test_a_message_is_shown_to_its_last_word(recorded):
+    async with screen(recorded, size=(80, 24)) as person:
+        person.app.notify("A long cause. " * 12 + "REMEDY")
+        await person.sees("REMEDY")
+
+
 async def test_outside_text_is_literal_in_lists_cards_toasts_and_alerts(recorded, monkeypatch):
     story = stored.Story(recorded, "bad000", NASTY, 40).gates().write([stored.FileChange(NASTY, "added")]).gates()
     story.answer(stored.review("fail", NASTY, stored.Finding("major", NASTY, NASTY, 1))).stop()

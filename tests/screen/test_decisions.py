@@ -49,6 +49,8 @@ async def test_a_file_that_is_left_out_is_not_approved(tmp_path):
     repo = make_shop(tmp_path, generate=RISKY)
     run_id = rested(begin(repo)).id
     async with screen(repo, run_id) as person:
+        await person.press("space")
+        await person.sees("Nothing was left out")
         await person.press("d")
         await person.sees("roles = [1]")
         await person.press("space", "}", "space", "a")
@@ -80,6 +82,7 @@ async def test_a_secret_needs_its_own_key_and_is_never_shown(tmp_path):
         (["1", "y"], 0, ""),
         (["2", "y"], 1, ""),
         (["w", "enter", ["yes、千円から [b]"], "enter"], None, "yes、千円から [b]"),
+        (["w", ["both"], "ctrl+j"], None, "both"),
     ],
 )
 async def test_a_conflict_is_settled_by_a_side_or_a_ruling(tmp_path, keys, winner, words):
@@ -88,7 +91,7 @@ async def test_a_conflict_is_settled_by_a_side_or_a_ruling(tmp_path, keys, winne
     async with screen(repo) as person:
         await person.sees("Which one is authoritative?", "docs/contract.md:3", "Never say")
         await person.press("a")
-        await person.sees("That does not fit")
+        await person.sees("a does not fit this run (spec conflict)")
         await person.type(*keys)
         run = await reaches(person, run_id, State.AUTO_FINISHED)
     assert [(ruling.winner, ruling.text) for ruling in run.rulings] == [(winner, words)]

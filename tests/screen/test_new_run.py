@@ -29,6 +29,15 @@ async def test_a_task_typed_in_one_burst_runs_exactly_as_typed(tmp_path):
     assert (set(brief.specs), brief.done_when) == ({"docs/price.md"}, ["a", "b"])
 
 
+async def test_every_kind_of_enter_breaks_the_line_or_says_how_to_start(tmp_path):
+    async with screen(make_shop(tmp_path)) as person:
+        await person.press("n")
+        await person.sees("Enter adds a line; Ctrl-s starts")
+        await person.type("1", "enter", "2", "ctrl+j", "3", "shift+enter", "4", "tab", "enter")
+        await person.sees("Ctrl-s starts the run")
+        assert person.app.screen.order.task == "1\n2\n3\n4"
+
+
 async def test_a_paste_arrives_whole_and_without_codes(tmp_path):
     async with screen(make_shop(tmp_path)) as person:
         for keys in (["n"], ["tab", "tab"]):

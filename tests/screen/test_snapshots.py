@@ -72,7 +72,7 @@ async def test_cards(snapshot, recorded, size):
         for _ in stored.STORIES:
             detail = person.app.board.detail
             asked.update(detail.run.reasons)
-            above_the_fold = detail.sheet.plain.split("\n")[: detail.sheet.size.height]
+            above_the_fold = [detail.sheet.render_line(y).text.rstrip() for y in range(detail.sheet.size.height)]
             assert "\n".join(above_the_fold) == snapshot(name=detail.run.brief.title)
             await person.press("j")
     assert asked == set(Reason)

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shlex
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +40,24 @@ def test_a_run_from_its_task_to_its_approval(tmp_path):
             terminal.expect("never drawn")
         assert os.waitid(os.P_PID, terminal.process.pid, os.WEXITED | os.WNOWAIT).si_status == 0
     assert [(run.title, run.state) for run in runs.summaries(repo)] == [("管理者を追加", "APPROVED")]
+
+
+def test_closing_the_window_ends_the_demo(tmp_path):
+    with Session([TUI, "--demo"], tmp_path, {"TMPDIR": str(tmp_path)}) as terminal:
+        terminal.expect("scripted-writer")
+        assert list(tmp_path.glob("aivp-demo-*"))
+        terminal.process.send_signal(signal.SIGHUP)
+        with pytest.raises(EOFError):
+            terminal.expect("never drawn")
+    assert not list(tmp_path.glob("aivp-demo-*"))
+
+
+def test_the_screen_is_whole_after_a_visit_to_the_shell(recorded):
+    with Session(["bash", "--norc"], recorded, {"HISTFILE": os.devnull}) as terminal:
+        terminal.send(f"{shlex.quote(str(TUI))}\n")
+        terminal.expect("? help")
+        terminal.expect("Stopped", since=terminal.send("\x1a"))
+        terminal.expect("? help", since=terminal.send("fg\n"))
 
 
 def test_no_color_sends_no_colour(recorded):

@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 from textual.app import App
 
 from runner.api import runs
+from runner.config.schema import Config
+from runner.engine.site import freeze
 from runner.git.repository import Repository
 from runner.git.vault import Vault
 from runner.model.plan import Brief, Limits, Plan, Seat
@@ -24,7 +26,7 @@ def numbered(count, **replaced):
 
 
 def bare_run(run_id="a1", repo="/shop", base="0" * 40):
-    runs.folder(run_id).mkdir(parents=True)
+    freeze(runs.folder(run_id), Config())
     return Run(run_id, Brief(str(repo), "A task", base, "main"), PLAN, LIMITS, 0, 0)
 
 

@@ -1,9 +1,11 @@
 """Text boxes that take a paste whole, and without its control codes."""
 
+from textual.binding import Binding
 from textual.events import Paste
 from textual.widgets import Input, TextArea
 
 from runner.model.text import literal
+from tui import keys
 
 
 def _lines(event: Paste) -> list[str]:
@@ -22,5 +24,10 @@ class LineBox(Input):
 
 
 class TextBox(TextArea):
+    BINDINGS = keys.bindings(Binding("ctrl+j,shift+enter", "break_line"))  # Textual would run two lines together
+
+    def action_break_line(self) -> None:
+        self.replace("\n", *self.selection, maintain_selection_offset=False)
+
     def on_paste(self, event: Paste) -> None:
         event.text = "\n".join(_lines(event)) + "\n" * event.text.endswith(("\r", "\n"))

@@ -110,4 +110,4 @@ class Confirm(Dialog):
 
 
 class Words(LineBox):
-    BINDINGS = keys.bindings(Binding("enter", "screen.submit"))
+    BINDINGS = keys.bindings(Binding("enter,ctrl+j", "screen.submit"))

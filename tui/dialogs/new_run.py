@@ -51,7 +51,8 @@ class NewRun(Dialog):
     def __init__(self, draft: Order, cwd: Path, key: keys.KeyNames, problem: str = "") -> None:
         super().__init__("New run", key, "wide tall")
         self._cwd, self._problem = cwd, problem
-        self._task_box = TextBox(draft.task, placeholder="What should change?", highlight_cursor_line=False)
+        invitation = f"What should change? Enter adds a line; {key('start')} starts the run."
+        self._task_box = TextBox(draft.task, placeholder=invitation, highlight_cursor_line=False)
         self._specs = LineBox(", ".join(draft.specs), "files that say what is right, with commas between", ", ")
         self._done_when = LineBox("; ".join(draft.done_when), "the pass line, with semicolons between", "; ")
         self._base = LineBox(draft.base or "", "HEAD; to verify commits, BASE..HEAD")
@@ -97,6 +98,9 @@ class NewRun(Dialog):
     def on_input_changed(self) -> None:
         self._verify.value |= ".." in self._base.value
         self._look(TYPING_PAUSE)
+
+    def on_input_submitted(self) -> None:
+        self.notify(f"{self.key('start')} starts the run.", timeout=3)
 
     def on_checkbox_changed(self) -> None:
         self._look(0)

@@ -1,6 +1,7 @@
 """The Decision tab: the question, then its evidence, then the keys that answer it, then the rest of the run."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -25,12 +26,13 @@ from tui.look import (
     line,
     on_click,
     price_tag,
+    rule,
     spread,
     text,
 )
 from tui.pages.conflict import Quotes, rulings
 from tui.pages.gates import gate_grid, gate_output, gates_in_a_line
-from tui.pages.layout import Block, Fitted, boxed, first, grid, marked, page, section, stack
+from tui.pages.layout import Block, Fitted, Page, Pinned, boxed, first, flow, grid, marked, page, section, stack
 from tui.pages.plan import cautions, plan_table
 from tui.pages.review import has_critical_finding, votes_in_brief
 from tui.pages.risk import deletion_banner, risk_axes, warning_list
@@ -49,7 +51,13 @@ EVIDENCE = {
 }
 
 
-def card(run: Run, choices: list[Choice], key: KeyNames, now: float) -> RenderableType:
+class Offer(NamedTuple):
+    button: Text
+    price: str
+    effect: str
+
+
+def card(run: Run, choices: list[Choice], key: KeyNames, now: float) -> Page:
     parts = {title: make(run) for title, make in PARTS.items()}
     reasons = list(run.reasons)
     if reasons:
@@ -58,14 +66,21 @@ def card(run: Run, choices: list[Choice], key: KeyNames, now: float) -> Renderab
             evidence.insert(0, "Review")
     else:
         head, evidence = _status(run), ["Warnings", "Gates"]
-    return page(
+    above = page(
         stack(Fitted(lambda width: _title(run, width)), head),
         deletion_banner(run.warnings),
         *(parts.pop(title) for title in evidence),
         stack(*(_also(run, reason) for reason in reasons[1:])),
-        _keys(run, choices, key),
-        cautions(run.plan),
-        *(section(title, part) for title, part in parts.items()),
+    )
+    below = page(cautions(run.plan), *(section(title, part) for title, part in parts.items()))
+    if not (offers := _offers(run, choices, key)):
+        return page(above, below)
+    more = line((f"↓ more: {key('decision')}, then {key('down')}", MUTED))
+    return Pinned(
+        Group(above, Text()),
+        Fitted(lambda width: _offer_table(offers, width)),
+        Group(Text(), below),
+        Fitted(lambda width: Group(rule(more, width), flow([offer.button for offer in offers], width))),
     )
 
 
@@ -79,8 +94,6 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
     reason = reasons[0]
     mark, style, _ = REASONS[reason]
     question = marked(mark, style, text((QUESTIONS[reason], f"bold {style}")))
-    # The warnings and the axes say why the risk is high. What they do not say is whether the change works.
-    sentence = _checks(run) if reason is Reason.HIGH_RISK else text(clip(run.reasons[reason], 12))
     refusal = marked("✗", BAD, text(run.refusal, style=BAD))
     if reason is Reason.COMMAND and (asks := waiting_asks(run)):
         ask = asks[0]
@@ -94,12 +107,18 @@ def _question(run: Run, reasons: list[Reason], choices: list[Choice], key: KeyNa
     if reason is Reason.SPEC_CONFLICT and run.conflict:
         return stack(question, text(clip(run.conflict.question, 6)), Quotes(run.conflict, key))
     price = choices[0].price if choices else ""
-    return stack(question, price and price_tag(price), sentence, refusal)
+    return stack(question, price and price_tag(price), _explanation(run, reason), refusal)
 
 
-def _checks(run: Run) -> Block:
-    passed = run.attempt and run.tally(run.attempt).passed
-    return marked(" ", MUTED, text(gates_in_a_line(run), text(("  ✓", GOOD), " review") if passed else ""))
+def _explanation(run: Run, reason: Reason) -> Block:
+    """What the evidence below the question does not say."""
+    votes = run.tally(run.attempt) if run.attempt else None
+    if reason is Reason.HIGH_RISK:  # the warnings and the axes say why, but not whether the change works
+        review = text(("  ✓", GOOD), " review") if votes and votes.passed else ""
+        return marked(" ", MUTED, text(gates_in_a_line(run), review))
+    if reason in (Reason.PAID_RETRY, Reason.REVIEW_FAILED) and votes and votes.failed:
+        return None
+    return text(clip(run.reasons[reason], 12))
 
 
 def _also(run: Run, reason: Reason) -> Block:
@@ -125,24 +144,24 @@ def _status(run: Run) -> Block:
     return marked(mark, style, stack(title, *lines))
 
 
-def _keys(run: Run, choices: list[Choice], key: KeyNames) -> Block:
+def _offers(run: Run, choices: list[Choice], key: KeyNames) -> list[Offer]:
     rows = [(each.key, each.label, f"decide({each.key!r})", each.price, each.effect) for each in choices]
     if Reason.HIGH_RISK in run.reasons and len(run.files) > 1 and choices[0].key == "approve":
-        rows.insert(1, ("diff", "choose files", "tab('diff')", "", "Leave some out in the diff, then approve."))
+        rows.insert(1, ("diff", "some files", "tab('diff')", "", "Leave some out in the diff, then approve."))
     if run.state is State.RUNNING and not run.reasons:
         rows.insert(0, ("logs", "watch", "tab('logs')", "", "Follow the output as it comes."))
+    return [
+        Offer(line((f" {key(name)} ", f"bold reverse {INFO}"), " ", label, style=on_click(f"screen.{action}")), *rest)
+        for name, label, action, *rest in rows
+    ]
 
-    def table(width: int) -> Block:
-        room = width - max(len(key(name) + label) for name, label, *_ in rows) - 7
-        return grid(
-            (
-                [line((f" {key(name)} ", f"bold reverse {INFO}"), " ", label, style=on_click(f"screen.{action}"))],
-                line((price, WARN), "  " * bool(price), (effect if len(price + effect) <= room else "", MUTED)),
-            )
-            for name, label, action, price, effect in rows
-        )
 
-    return Fitted(table) if rows else None
+def _offer_table(offers: list[Offer], width: int) -> Block:
+    room = width - max(offer.button.cell_len for offer in offers) - 4
+    return grid(
+        ([button], line((price, WARN), "  " * bool(price), (effect if len(price + effect) <= room else "", MUTED)))
+        for button, price, effect in offers
+    )
 
 
 def _files(run: Run) -> Block:

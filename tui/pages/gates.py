@@ -6,7 +6,7 @@ from rich.text import Text
 
 from runner.model.run import Run
 from runner.model.verdict import GateResult, GateStatus
-from tui.look import BAD, GOOD, MUTED, WARN, count, line, text
+from tui.look import BAD, GOOD, MUTED, WARN, count, explained, line, text
 from tui.pages.layout import Block, boxed, first, grid, stack
 
 MARKS = {
@@ -70,10 +70,8 @@ def gate_output(run: Run, lines: int = 8) -> Block:
     gates, rest = first(_failing(run.attempt.gates if run.attempt else run.baseline), 3)
     boxes = []
     for gate in gates:
-        tail = [text(each[:200], "…" * bool(each[200:])) for each in gate.excerpt.rstrip().split("\n") if each.strip()][
-            -lines:
-        ]
-        said = any(gate.problem in sentence for sentence in run.reasons.values())
-        if body := stack(None if said else text((gate.problem, WARN)), *tail):
+        printed = [each for each in gate.excerpt.rstrip().split("\n") if each.strip()]
+        tail = [text(each[:200], "…" * bool(each[200:])) for each in printed[-lines:]]
+        if body := stack(None if explained(run, gate.problem) else text((gate.problem, WARN)), *tail):
             boxes.append(boxed(body, MUTED, line(MARKS[gate.status], " ", (gate.name, "bold default"))))
     return stack(*boxes, rest)

@@ -26,6 +26,19 @@ class Fitted:
         yield self.make(options.max_width) or ""
 
 
+@dataclass
+class Pinned:
+    """A page whose `keys` stay in view: while they are below the fold, `stand_in` takes the last lines."""
+
+    above: RenderableType
+    keys: RenderableType
+    below: RenderableType
+    stand_in: RenderableType
+
+
+Page = RenderableType | Pinned
+
+
 def stack(*blocks: Block) -> Block:
     """The blocks that exist, one below the other."""
     present = [block for block in blocks if block]
@@ -65,6 +78,15 @@ class Grid:
 def grid(rows: Iterable[tuple[list[Text], RenderableType]], gap: int = 2) -> Block:
     rows = list(rows)
     return Grid(rows, gap) if rows else None
+
+
+def flow(items: Sequence[Text], width: int) -> Group:
+    """Side by side, with a line break only between two of them."""
+    rows = list(items[:1])
+    for item in items[1:]:
+        joined = line(rows[-1], " ", item)
+        rows[-1:] = [joined] if joined.cell_len <= width else [rows[-1], item]
+    return Group(*rows)
 
 
 def marked(mark: str, style: str, body: Block) -> Block:

@@ -3,6 +3,7 @@
 from rich.console import RenderableType
 
 from runner.model.plan import Brief, Plan
+from runner.model.words import listed
 from tui.look import MUTED, WARN, clip, clock, count, line, text
 from tui.pages.layout import Block, grid, marked, stack
 
@@ -29,16 +30,12 @@ def plan_table(brief: Brief, plan: Plan) -> Block:
         ("base", text(brief.base_name, (" with your uncommitted work" * brief.dirty, MUTED))),
     ]
     if brief.specs:
-        rows.append(("specs", text(_some(brief.specs))))
+        rows.append(("specs", text(listed(brief.specs, 12))))
     if brief.done_when:
         rows.append(("done when", text(clip("\n".join(brief.done_when), 10))))
     if brief.left_out:
-        rows.append(("left out", text((_some(brief.left_out), WARN), (" (uncommitted)", MUTED))))
+        rows.append(("left out", text((listed(brief.left_out, 12), WARN), (" (uncommitted)", MUTED))))
     return grid(([line((name, MUTED))], value) for name, value in rows)
-
-
-def _some(paths: list[str], limit: int = 12) -> str:
-    return ", ".join(paths[:limit]) + (f" and {len(paths) - limit:,} more" if len(paths) > limit else "")
 
 
 def cautions(plan: Plan) -> Block:

@@ -5,7 +5,7 @@ from rich.text import Text
 
 from runner.model.run import Attempt, Role, Run
 from runner.model.verdict import Finding
-from tui.look import BAD, GOOD, INFO, MUTED, WARN, cited, clip, level, line, text
+from tui.look import BAD, GOOD, INFO, MUTED, WARN, cited, clip, explained, level, line, text
 from tui.pages.layout import Block, first, marked, page, section, stack
 from tui.pages.risk import risk_axes
 
@@ -47,7 +47,8 @@ def _seat(run: Run, attempt: Attempt, number: int, brief: bool = False) -> Block
     if call is None or call.reply is None:
         return marked("◐" if call else "·", INFO, text(who, ("reading" if call else "not asked", MUTED)))
     if (review := call.reply.review) is None:
-        return marked("?", WARN, text(who, ("no vote", WARN), "\n", clip(call.reply.problem, 4)))
+        problem = None if brief and explained(run, call.reply.problem) else text(clip(call.reply.problem, 4))
+        return marked("?", WARN, stack(text(who, ("no vote", WARN)), problem))
     mark, style, word = ("✓", GOOD, "pass") if review.passes else ("✗", BAD, "fail")
     title = text(who, (word, style), (" · risk ", MUTED), level(review.risk))
     if run.tally(attempt).failed if review.passes else run.tally(attempt).passed:

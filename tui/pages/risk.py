@@ -7,8 +7,10 @@ from rich.text import Text
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk, Signal
 from runner.model.run import Role, Run
-from tui.look import BAD, MUTED, RISK_STYLES, WARN, cited, clip, level, line, meter, text
+from tui.look import BAD, MUTED, RISK_STYLES, WARN, cited, clip, level, line, meter, text, with_names
 from tui.pages.layout import Block, Fitted, boxed, first, grid, marked, stack
+
+SHOWN_OF_A_RULE = 3
 
 
 def risk_axes(run: Run) -> Block:
@@ -45,30 +47,28 @@ def _speaker(signal: Signal) -> str:
 
 def deletion_banner(warnings: Sequence[RuleWarning]) -> Block:
     deletions, rest = first([warning for warning in warnings if warning.rule == "large_deletion"], 5)
-    blocks = []
-    for warning in deletions:
-        unsaid = [name for name in warning.names if name not in warning.message]
-        gone = text(("Also gone: " if len(unsaid) < len(warning.names) else "Gone: ", MUTED), ", ".join(unsaid))
-        blocks.append(
-            stack(
-                text(cited(warning.path, warning.line, warning.old_line), style="bold"),
-                text(warning.message),
-                gone if unsaid else None,
-            )
-        )
+    blocks = [
+        stack(_place(warning), text(clip(with_names(warning.message, warning.names), 4, 600))) for warning in deletions
+    ]
     body = stack(*blocks, rest)
     return body and boxed(body, f"bold {BAD}", line((" ▲ LARGE DELETION ", f"bold reverse {BAD}")))
 
 
-def warning_list(warnings: Sequence[RuleWarning], limit: int = 8) -> Block:
-    """Every warning but the large deletions, which have their banner. The worst come first."""
-    others = sorted((w for w in warnings if w.rule != "large_deletion"), key=lambda w: -w.level.rank)
-    shown, rest = first(others, limit)
-    return stack(*map(_warning, shown), rest)
+def warning_list(warnings: Sequence[RuleWarning]) -> Block:
+    """Every rule but large_deletion, which has its banner. The worst come first, and no rule crowds out another."""
+    by_rule: dict[str, list[RuleWarning]] = {}
+    for warning in sorted(warnings, key=lambda warning: -warning.level.rank):
+        if warning.rule != "large_deletion":
+            by_rule.setdefault(warning.rule, []).append(warning)
+    return stack(*map(_of_one_rule, by_rule.values()))
 
 
-def _warning(warning: RuleWarning) -> Block:
-    style = RISK_STYLES[warning.level]
-    where = cited(warning.path, warning.line, warning.old_line)
-    words = text((warning.rule, style), "  ", text(where, style="bold"), "\n", clip(warning.message, 4, 500))
-    return marked("▲" if warning.level is Risk.HIGH else "△", style, words)
+def _of_one_rule(warnings: list[RuleWarning]) -> Block:
+    worst, style = warnings[0], RISK_STYLES[warnings[0].level]
+    shown, rest = first(warnings, SHOWN_OF_A_RULE)
+    lines = [text((each.rule, style), "  ", _place(each), "\n", clip(each.message, 4, 500)) for each in shown]
+    return marked("▲" if worst.level is Risk.HIGH else "△", style, stack(*lines, rest))
+
+
+def _place(warning: RuleWarning) -> Text:
+    return text(cited(warning.path, warning.line, warning.old_line), style="bold")

@@ -23,7 +23,10 @@ def stats_page(stats: Stats) -> RenderableType:
     agents = stats.agents.items()
     dearest = max((a.cost.usd or 0 for _, a in agents), default=0) or 1
     slowest = max((a.seconds for _, a in agents), default=0) or 1
-    costs = [(name, (a.cost.usd or 0) / dearest, INFO, f"{a.cost}, {tokens(a.tokens)}") for name, a in agents]
+    costs = [
+        (name, (a.cost.usd or 0) / dearest, INFO, f"{a.cost}" + f", {tokens(a.tokens)}" * bool(a.tokens))
+        for name, a in agents
+    ]
     times = [(name, a.seconds / slowest, INFO, f"{clock(a.seconds)}, {count(a.calls, 'call')}") for name, a in agents]
     seats = [(who, s.outvoted / s.votes, ACCENT, f"{s.outvoted:,} of {s.votes:,}") for who, s in stats.seats.items()]
     waits = {"median": stats.median_wait, "longest": stats.longest_wait}

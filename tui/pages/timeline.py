@@ -16,7 +16,8 @@ def timeline_page(run: Run, now: float) -> RenderableType:
     if not run.spans:
         return page(text(("Nothing has happened yet.", "bold")), text(("Steps appear here as they start.", MUTED)))
     spans = sorted(run.spans, key=lambda span: span.started)[-SHOWN:]
-    totals = [f"{duration(run.seconds(now))} of work", count(len(run.calls), "call"), tokens(run.tokens)]
+    totals = [f"{duration(run.seconds(now))} of work", count(len(run.calls), "call")]
+    totals += [tokens(run.tokens)] * bool(run.tokens)  # an agent that reports none has not used none
     return page(
         text((" · ".join([*totals, "cost unknown" if run.cost.usd is None else str(run.cost)]), "bold")),
         Fitted(lambda width: _waterfall(run, spans, now if run.state.live else run.updated, width)),

@@ -61,9 +61,6 @@ def note_rows(note: Note, width: int, palette: Palette, cite: bool = False) -> l
     where = f" at {place(spelled_out(note.path), note.line)}" if cite and note.path else ""
     text = Text.assemble((literal(f"{SYMBOLS[note.tone]} {note.title}{where}: "), ink + Style(bold=True)))
     text.append(literal(note.text))
-    said = {word.strip(",.") for word in note.text.split()}
-    if unsaid := [name for name in note.names if name not in said]:
-        text.append(literal(f"\n{'Gone' if len(unsaid) == len(note.names) else 'Also gone'}: {', '.join(unsaid)}"))
     text.expand_tabs()
     paper = palette.alarm if note.tone == "deletion" else palette.note
     return [rows.fill(Strip([Segment("┃ ", ink), *row]), width, paper) for row in rows.wrap(text, width - 2)]

@@ -6,6 +6,7 @@ from runner.model.change import RuleWarning
 from runner.model.risk import Risk
 from runner.model.run import Run
 from runner.model.verdict import Finding
+from tui.look import with_names
 
 Tone = Literal["deletion", "grave", "mild", "comment"]
 SYMBOLS: dict[Tone, str] = {"deletion": "▲", "grave": "▲", "mild": "△", "comment": "✎"}  # worst first
@@ -46,7 +47,8 @@ def notes_on(run: Run, attempt: int | None = None) -> list[Note]:
 def _warning(warning: RuleWarning) -> Note:
     tone: Tone = "deletion" if warning.rule == "large_deletion" else "grave" if warning.level is Risk.HIGH else "mild"
     title = f"{warning.level} {warning.rule}"
-    return Note(warning.path, tone, title, warning.message, warning.line, warning.old_line, tuple(warning.names), True)
+    text = with_names(warning.message, warning.names)
+    return Note(warning.path, tone, title, text, warning.line, warning.old_line, tuple(warning.names), True)
 
 
 def _finding(finding: Finding, persona: str) -> Note:

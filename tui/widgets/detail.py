@@ -15,6 +15,7 @@ from runner.model.run import Run
 from tui import keys
 from tui.choices import choices
 from tui.pages.card import card
+from tui.pages.layout import Page
 from tui.widgets.sheet import Sheet
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ class Detail(Widget):
     def reveal_log(self, span_id: str) -> None:
         cast("LogPane", self._viewers["logs"]).reveal(span_id)
 
-    def _page(self, run: Run) -> RenderableType:
+    def _page(self, run: Run) -> Page:
         if self.tab == "review":
             from tui.pages.review import review_page
 

@@ -1,6 +1,7 @@
 """The list of runs: the inbox, those that are running, and those that are done."""
 
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 from rich.style import Style
@@ -41,13 +42,15 @@ class RunList(ScrollView, can_focus=True):
         self._lines: list[Entry | Text | str] = []  # a Text is a heading, a str a remark
         self._line_of: dict[str, int] = {}
         self._shape: object = None
+        self._mixed = False
         self._drawn: LRUCache[tuple[int, int, bool], Strip] = LRUCache(500)
 
-    def show(self, summaries: list[Summary], *, more: bool, filtered: bool) -> None:
-        shape = (summaries, more, filtered, time.time() // 60)  # ages change by the minute
+    def show(self, summaries: list[Summary], *, more: bool, filtered: bool, mixed: bool) -> None:
+        """`mixed` runs are of any repository, so each names its own."""
+        shape = (summaries, more, filtered, mixed, time.time() // 60)  # ages change by the minute
         if shape == self._shape:
             return
-        self._shape = shape
+        self._shape, self._mixed = shape, mixed
         self._drawn.clear()
         inbox = [run for run in summaries if run.reasons]
         running = [run for run in summaries if not run.reasons and run.state.live]
@@ -110,7 +113,7 @@ class RunList(ScrollView, can_focus=True):
         if not item:
             return Strip.blank(width, style)
         if isinstance(item, Entry):
-            words = _second_line(item.run) if item.second else _first_line(item.run, width - 2)
+            words = _second_line(item.run) if item.second else _first_line(item.run, width - 2, self._mixed)
             words = line(("▌" if selected else " ", INFO), words)
             if selected:
                 cursor = self.get_component_rich_style("run-list--cursor")
@@ -138,7 +141,7 @@ class RunList(ScrollView, can_focus=True):
         await self.run_action("screen.last")
 
 
-def _first_line(run: Summary, width: int) -> Text:
+def _first_line(run: Summary, width: int, mixed: bool) -> Text:
     mark, style, word = REASONS[run.reasons[0]] if run.reasons else STATES[run.state]
     if run.reasons:
         note = line((age(waited) if (waited := time.time() - run.updated) >= 60 else "now", MUTED))
@@ -148,7 +151,8 @@ def _first_line(run: Summary, width: int) -> Text:
         note = level(run.risk) if run.state.accepted and run.risk is not Risk.UNKNOWN else line((word, MUTED))
     if not (run.sandboxed or run.reasons):
         note = line(UNSANDBOXED, " ", note) if width > 34 else line(UNSANDBOXED)
-    return spread(line((mark, f"bold {style}"), " ", run.title), note, width)
+    repo = f"{Path(run.repo).name} " if mixed else ""
+    return spread(line((mark, f"bold {style}"), " ", (repo, MUTED), run.title), note, width)
 
 
 def _second_line(run: Summary) -> Text:

@@ -12,6 +12,7 @@ from textual.widget import Widget
 
 from tui import keys
 from tui.look import segments
+from tui.pages.layout import Page, Pinned
 
 
 def paint(widget: Widget, renderable: RenderableType, width: int) -> list[Strip]:
@@ -25,17 +26,20 @@ class Sheet(ScrollView, can_focus=True):
 
     BINDINGS = keys.bindings(*keys.MOVE)
 
-    def __init__(self, page: RenderableType = "", *, id: str | None = None) -> None:
+    def __init__(self, page: Page = "", *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._page = page
         self._width = 0
         self._met_mouse = False  # only selecting needs each segment's offset, and those are slow to make
         self._strips: list[Strip] = []
+        self._keys = range(0)  # the lines of a pinned page's keys
+        self._stand_in: list[Strip] = []
 
-    def show(self, page: RenderableType) -> None:
-        self._page = page
-        if self._width and (strips := paint(self, page, self._width)) != self._strips:
-            self._take(strips)
+    def show(self, page: Page) -> None:
+        self._page, before = page, self._strips
+        if self._width:
+            self._lay_out()
+        if self._strips != before:
             self.refresh(layout=self.styles.is_auto_height)
 
     @property
@@ -46,11 +50,23 @@ class Sheet(ScrollView, can_focus=True):
         width = outer_width - 2  # room for the scroll bar, so that its coming and going changes nothing
         if width > 0 and width != self._width:
             self._width = width
-            self._take(paint(self, self._page, width))
+            self._lay_out()
 
-    def _take(self, strips: list[Strip]) -> None:
-        self._strips = strips
-        self.virtual_size = Size(self._width, len(strips))
+    def _lay_out(self) -> None:
+        page, width = self._page, self._width
+        if isinstance(page, Pinned):
+            above, middle, below = (paint(self, part, width) for part in (page.above, page.keys, page.below))
+            self._strips, self._keys = above + middle + below, range(len(above), len(above) + len(middle))
+            self._stand_in = paint(self, page.stand_in, width)
+        else:
+            self._strips, self._keys = paint(self, page, width), range(0)
+        self.virtual_size = Size(width, len(self._strips))
+
+    def _line_at(self, y: int) -> Strip:
+        strips, fold = self._strips, self.scroll_offset.y + self.size.height
+        if self._keys.stop > fold and y >= (start := min(self._keys.start, fold - len(self._stand_in))):
+            strips, y = self._stand_in, y - start
+        return strips[y] if y < len(strips) else Strip([])
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         self._fit(width)
@@ -63,7 +79,7 @@ class Sheet(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
-        strip = self._strips[y] if y < len(self._strips) else Strip([])
+        strip = self._line_at(y)
         if (selection := self.text_selection) and (span := selection.get_span(y)):
             start = Text(strip.text[: span[0]]).cell_len
             end = strip.cell_length if span[1] == -1 else Text(strip.text[: span[1]]).cell_len
