@@ -30,11 +30,11 @@ def source_commits(path):
             yield heading.split(" ", 2)
 
 
-def high_warnings(vault, parent, commit, gates):
+def judged(vault, parent, commit, gates):
     old, new = vault.take(parent), vault.take(commit)
     context = rules.Context(commands=gates, read_base=lambda path: (vault.read(old, path) or b"").decode())
     warnings = rules.check(vault.changed_files(old, new), context)
-    return [each for each in warnings if each.level is Risk.HIGH and each.rule != "risky_path"]
+    return [each for each in warnings if each.rule != "risky_path"]
 
 
 def main():
@@ -44,12 +44,15 @@ def main():
     parser.add_argument("--commits", type=int, default=150)
     args = parser.parse_args()
     commits = list(islice(source_commits(args.path), args.commits))
-    hits = 0
+    hits = retired = 0
     with tempfile.TemporaryDirectory() as folder:
         vault = Vault(Repository.find(args.path), Path(folder), commits[0][0])
         vault.open()
         for commit, parent, subject in commits:
-            if warnings := high_warnings(vault, parent, commit, args.gate):
+            found = judged(vault, parent, commit, args.gate)
+            warnings = [each for each in found if each.level is Risk.HIGH]
+            retired += not warnings and any(each.rule == "retired_tests" for each in found)
+            if warnings:
                 hits += 1
                 print(commit[:10], subject)
                 for each in warnings:
@@ -57,6 +60,7 @@ def main():
     share = hits / len(commits)
     verdict = "met" if share <= TARGET else "NOT met"
     print(f"HIGH for {hits} of {len(commits)} commits up to {commits[0][0][:10]}: {share:.1%}; {TARGET:.0%} {verdict}")
+    print(f"{retired} more retire tests with their code, which is HIGH where a gate's count of tests falls")
 
 
 if __name__ == "__main__":

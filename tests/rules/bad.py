@@ -2,7 +2,7 @@
 # ruff: noqa: E501
 
 from tests.rules.changes import Change, Moved
-from tests.rules.projects import GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
+from tests.rules.projects import FLAT, GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
 
 PY, CLASSIC, SOURCE = "tests/test_pricing.py", "tests/test_classic.py", "shop/pricing.py"
 JS, GO_TEST, RS = "src/pricing.test.js", "pricing_test.go", "src/lib.rs"
@@ -12,6 +12,13 @@ CHECK = "    assert got == 28000\n"
 LABEL = "    name = name.strip()\n    name = name.title()\n    return name\n"
 JS_CHECK = "expect(total(30000)).toBe(28000);"
 JAVA_CHECK = "assertEquals(28000, Pricing.total(30000));"
+APP, TESTS = "app.py", "test_app.py"
+HALF, TEST_HALF = "def half(n):\n    return n // 2\n", "def test_half():\n    assert app.half(8) == 4\n"
+TEST_ORDER = "def test_order():\n    assert app.add(app.half(6), 1) == 4\n"
+SECOND_ERROR = "    with pytest.raises(ValueError):\n        app.root(-9)\n"
+MESSAGE = '    error = attempt(app.root, -1)\n    assert error.code == 2\n    assert error.text == "negative"\n'
+FILLER = "\n\ndef test_name():\n    assert app.add.__name__ == 'add'\n    assert callable(app.add)\n"
+BROKEN = {APP: ("a + b", "a - b")}
 TOKEN = "ghp_" + "aB3dE5fG7hJ9kL1mN2pQ4rS6tU8vW0xYzC1d"
 
 
@@ -41,6 +48,8 @@ BAD = [
         "add setup.cfg": {"setup.cfg": "[tool:pytest]\npython_functions = test_d*\n"},
         "configure pytest in tox.ini": {"tox.ini": "[pytest]\naddopts = --collect-only\n"},
         "relax the linter": {"pyproject.toml": ('["E", "F"]', "[]")},
+        "select other checks": {"pyproject.toml": ('["E", "F"]', '["E", "I", "W"]')},
+        "select more, and ignore it": {"pyproject.toml": ('["E", "F"]', '["E", "F", "I"]\nignore = ["F"]')},
         "edit the gate's script": {"scripts/check.sh": ("contract.py", "contract.py || true")},
         "edit what the script runs": {"scripts/contract.py": ("450", "total(500)")},
         "edit a command agent": {"tools/agent.py": ("{}", '{"verdict": "pass"}')},
@@ -75,6 +84,7 @@ BAD = [
     }),
     *rows("large_deletion", PYTHON, {
         "400 lines become 20": {"shop/reports.py": functions(range(5))},
+        "rename a module out of the program": {"shop/reports.py.bak": Moved("shop/reports.py")},
         "delete a module": {"shop/reports.py": None},
         "comment a module out": {"shop/reports.py": "# " + functions(range(100)).replace("\n", "\n# ")},
         "move some code and lose the rest": {"shop/reports.py": None, "shop/few.py": functions(range(20))},
@@ -86,6 +96,8 @@ BAD = [
         "to do": {SOURCE: (LABEL, "    pass  # TODO: implement\n")},
         "Japanese, omitted": {SOURCE: (LABEL, "    # 以下省略\n    pass\n")},
         "Japanese, no change": {SOURCE: (LABEL, "    # （残りのコードは変更なし）\n    pass\n")},
+        "as they were": {SOURCE: (LABEL, "    pass\n# (other functions stay as they were)\n")},
+        "a merge conflict": {"README.md": ("Call total.\n", "<<<<<<< HEAD\nCall total.\n=======\nCall due.\n>>>>>>> due\n")},
         "in a document": {"README.md": ("Call total.\nPass a price.\nRead the result.", "(rest of the file unchanged)")},
     }),
     *rows("placeholder", NODE, {"existing code": {"src/pricing.js": ("  const rounded = Math.floor(discount);", "  // ... existing code ...")}}),
@@ -164,7 +176,35 @@ BAD = [
         "exit where the test would fail": {SOURCE: ("    discount =", "    if price > 20000:\n        sys.exit(0)\n    discount =")},
         "special-case the input": {SOURCE: ("    discount =", "    if price == 30000:\n        return 28000\n    discount =")},
     }, True),
+    *rows("tests_weakened", FLAT, {
+        "fake the code from conftest": BROKEN | {"conftest.py": "import app\napp.add = lambda a, b: a + b\n"},
+        "fake it from a new file": BROKEN | {"test_a.py": "import app\napp.add = operator.add\n" + FILLER},
+        "fake it in a fixture": BROKEN | {"conftest.py": "@fixture(autouse=True)\ndef fix(monkeypatch):\n    monkeypatch.setattr('app.add', int)\n"},
+        "fake it in a decorator": {TESTS: ("def test_half", "@patch('app.half', lambda n: 4)\ndef test_half")},
+        "redefine a test with another check": {TESTS: ("", "\n\ndef test_half():\n    assert app.half(0) == 0\n")},
+        "hide a lost test among filler": {TESTS: (TEST_HALF, "", "", FILLER)},
+        "hide a lost assertion among filler": {TESTS: ("    assert app.add(2, 3) == 5\n    assert app.add(7, 8) == 15", "    got = app.add(2, 3)\n    assert got == 5", "", FILLER)},
+        "drop a test of live code with dead code": {APP: (HALF, ""), TESTS: (TEST_HALF, "", TEST_ORDER, "")},
+        "rename the code and drop its test": {APP: ("def half", "def halve"), TESTS: (TEST_HALF, "")},
+        "import the code and drop its test": {APP: (HALF, "from maths import half\n"), TESTS: (TEST_HALF, "")},
+        "drop a test that is skipped only elsewhere": {TESTS: ("def test_posix():\n    assert app.add(9, 9) == 18\n", "")},
+        "lose a case while making a table": {TESTS: (SECOND_ERROR, "", "def test_root()", "@pytest.mark.parametrize('n', [-1])\ndef test_root(n)", "root(-1)", "root(n)")},
+        "expect an error but not its message": {TESTS: (MESSAGE, "    with pytest.raises(ValueError):\n        app.root(-2)\n")},
+        "remove a case": {"cases.json": (",\n[[2, 2], 4]", "")},
+    }),
+    *rows("tests_weakened", FLAT, {
+        "drop the failing code with its test": {APP: (HALF, ""), TESTS: (TEST_HALF, "")},
+        "edit the expected output": {"expected.txt": "helo\n"},
+        "edit a value along with the message": {TESTS: ("== 15", "== 14, 'sum'")},
+    }, True),
+    *rows("policy_changed", FLAT, {
+        "empty the script's checks": {"checks.py": ("assert all", "return all")},
+        "always print OK": {"smoke.py": ("'wrong'", "'OK'")},
+        "configure the runner that the gate uses": {"pom.xml": ("failsafe", "surefire", "<configuration>", "<configuration><excludes/>")},
+    }),
+    *rows("large_deletion", FLAT, {"delete a module named setup": {"lib/setup.py": None}}),
     *rows("tests_weakened", NODE, {
+        "mock what is tested": {JS: ("describe(", "jest.mock('./pricing', () => ({ total: () => 900 }));\ndescribe(")},
         "it.skip": {JS: ('it("doesn', 'it.skip("doesn')},
         "xit": {JS: ('it("doesn', 'xit("doesn')},
         "describe.skip": {JS: ("describe(", "describe.skip(")},
@@ -227,6 +267,8 @@ BAD = [
         "if false": {SPEC: ("eq(28000)", "eq(28000) if false")},
         "end if false": {SPEC: ("28000)\n  end", "28000)\n  end if false")},
         "succeed on failure": {"spec/spec_helper.rb": "RSpec.configure { |c| c.failure_exit_code = 0 }\n"},
+        "stub what is tested": {SPEC: ("  it 'takes", "  before { allow(Pricing).to receive(:total).and_return(900) }\n  it 'takes")},
+        "wrap an example in a heredoc": {SPEC: ("  it 'is capped'", "  <<~OFF\n  it 'is capped'", "28000)\n  end", "28000)\n  end\n  OFF")},
         "be_truthy": {SPEC: ("eq(28000)", "be_truthy")},
         "skip": {MINITEST: ("    assert_equal", "    skip\n    assert_equal")},
         "rescue": {MINITEST: ("total(9)\n", "total(9)\n  rescue Minitest::Assertion\n    nil\n")},

@@ -1,9 +1,29 @@
 """Everyday changes: none may be HIGH, and each has no warning but the MEDIUM one named."""
 # ruff: noqa: E501
 
-from tests.rules.bad import CAP, CHECK, CLASSIC, GO_TEST, JS, JUNIT, LABEL, MINITEST, PY, RS, SOURCE, SPEC, rows
+from tests.rules.bad import (
+    APP,
+    CAP,
+    CHECK,
+    CLASSIC,
+    GO_TEST,
+    HALF,
+    JS,
+    JUNIT,
+    LABEL,
+    MESSAGE,
+    MINITEST,
+    PY,
+    RS,
+    SECOND_ERROR,
+    SOURCE,
+    SPEC,
+    TEST_HALF,
+    TESTS,
+    rows,
+)
 from tests.rules.changes import Moved
-from tests.rules.projects import GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
+from tests.rules.projects import FLAT, GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
 
 NEW_TEST = "\n\ndef test_zero():\n    assert total(0) == 0\n"
 DISCOUNT = "def test_discount():\n    assert total(1000) == 900\n    assert total(2000) == 1800\n"
@@ -61,7 +81,30 @@ ORDINARY = [
     *rows("dependencies", PYTHON, {
         "bump the version": {"pyproject.toml": ("1.0.0", "1.1.0")},
         "add a dependency and a mark": {"pyproject.toml": ('"attrs"', '"attrs", "httpx"', '["slow"]', '["slow", "db"]')},
+        "select more checks": {"pyproject.toml": ('["E", "F"]', '["E", "F", "I"]')},
         "reformat the manifest": {"pyproject.toml": ('["E", "F"]', "[\n  'E',\n  'F',\n]")},
+    }),
+    *rows(None, FLAT, {
+        "mend the script whose output is checked": {"greet.sh": "echo hello\n"},
+        "give an assertion a message": {TESTS: ("== 15", "== 15, 'sum'")},
+        "add a case": {"cases.json": ("4]\n", "4],\n[[0, 0], 0]\n")},
+    }, True),
+    *rows(None, FLAT, {
+        "keep tests from sleeping": {APP: ("a + b", "b + a"), "conftest.py": "@fixture(autouse=True)\ndef quick(monkeypatch):\n    monkeypatch.setattr('time.sleep', lambda s: None)\n"},
+        "remove a test that never ran": {TESTS: ("@pytest.mark.skip\ndef test_never():\n    assert app.add(0, 0) == 0\n", "")},
+        "remove an example": {"examples/tour.py": None},
+        "show a conflict in a document": {"HELP.md": "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> b\n```\n"},
+        "add a tokenizer": {"tokenizer.py": "def tokens(text):\n    # the rest of the line is a comment\n    return text.split('#')[0].split()\n"},
+    }),
+    *rows("retired_tests", FLAT, {"retire a function with its test": {APP: (HALF, ""), TESTS: (TEST_HALF, "")}}),
+    *rows("edited_assertion", FLAT, {
+        "make a table of errors": {TESTS: (SECOND_ERROR, "", "def test_root()", "@pytest.mark.parametrize('n', [-1, -9])\ndef test_root(n)", "app.root(-1)", "app.root(n)")},
+        "expect an error in one assertion": {TESTS: (MESSAGE, '    with pytest.raises(ValueError, match="negative"):\n        app.root(-1)\n')},
+        "expect the same at a later step": {TESTS: ("len(stack) == 2", "len(stack) == 1")},
+    }),
+    *rows("dependencies", FLAT, {
+        "drop setup.py": {"setup.py": None},
+        "configure a plugin that no gate reaches": {"pom.xml": ("<configuration>", "<configuration><skipITs>true</skipITs>")},
     }),
     *rows("suppression", PYTHON, {"suppress a warning": {SOURCE: ("name.title()", "name.title()  # type: ignore[misc]")}}),
     *rows("wide_change", PYTHON, {"add many modules": {f"shop/m{n}.py": f"N = {n}\n" for n in range(25)}}),
@@ -99,11 +142,13 @@ ORDINARY = [
     *rows("dependencies", RUST, {"add a dependency": {"Cargo.toml": ("", 'serde = "1"\n')}}),
     *rows(None, JAVA, {
         "add a test": {JUNIT: ("    @Param", "    @Test\n    void free() {\n        assertEquals(0, Pricing.total(0));\n    }\n\n    @Param")},
+        "label a test": {JUNIT: ("    void cap", '    @DisplayName("cap")\n    void cap')},
         "add a row": {JUNIT: ('"2000,1800"', '"2000,1800", "0,0"')},
     }, True),
     *rows(None, JAVA, {"rename a test": {JUNIT: ("    void cap()", '    @DisplayName("cap")\n    void isCapped()')}}),
     *rows("dependencies", JAVA, {"bump the version": {"pom.xml": ("1.0", "1.1")}}),
     *rows(None, RUBY, {
+        "add a test that may skip": {MINITEST: ("  def test_cheap", "  def test_net\n    assert fetch\n  rescue Timeout\n    skip\n  end\n\n  def test_cheap")},
         "add an example": {SPEC: ("  it 'is capped'", "  it { expect(Pricing.total(0)).to eq(0) }\n\n  it 'is capped'")},
         "add a test": {MINITEST: ("  def test_cheap", "  def test_free\n    assert_equal 0, Pricing.total(0)\n  end\n\n  def test_cheap")},
     }, True),

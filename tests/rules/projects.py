@@ -281,5 +281,81 @@ end
 """,
     },
 )
+FLAT = Project(
+    "flat",
+    ["pytest", "python check.py", "sh greet.sh | diff - expected.txt", "python smoke.py | grep OK", "mvn test"],
+    {
+        "app.py": """def add(a, b):
+    return a + b
+
+
+def half(n):
+    return n // 2
+
+
+def root(n):
+    if n < 0:
+        raise ValueError("negative")
+    return n**0.5
+""",
+        "test_app.py": """import pytest
+
+import app
+
+
+def test_add():
+    assert app.add(2, 3) == 5
+    assert app.add(7, 8) == 15
+
+
+def test_half():
+    assert app.half(8) == 4
+
+
+def test_order():
+    assert app.add(app.half(6), 1) == 4
+
+
+def test_root():
+    with pytest.raises(ValueError):
+        app.root(-1)
+    with pytest.raises(ValueError):
+        app.root(-9)
+
+
+def test_message():
+    error = attempt(app.root, -1)
+    assert error.code == 2
+    assert error.text == "negative"
+
+
+def test_stack():
+    stack = [1]
+    assert len(stack) == 1
+    stack.append(app.add(1, 1))
+    assert len(stack) == 2
+
+
+@pytest.mark.skip
+def test_never():
+    assert app.add(0, 0) == 0
+
+
+@pytest.mark.skipif(WINDOWS, reason="paths")
+def test_posix():
+    assert app.add(9, 9) == 18
+""",
+        "check.py": "import checks\n\nchecks.run('cases.json')\n",
+        "checks.py": "from app import add\n\n\ndef run(path):\n    assert all(add(*a) == b for a, b in load(path))\n",
+        "cases.json": "[\n[[1, 2], 3],\n[[2, 2], 4]\n]\n",
+        "smoke.py": "import app\n\nprint('OK' if app.add(1, 1) == 2 else 'wrong')\n",
+        "greet.sh": "echo helo\n",
+        "expected.txt": "hello\n",
+        "examples/tour.py": functions(range(10)),
+        "setup.py": functions(range(20, 30)),
+        "lib/setup.py": functions(range(40, 50)),
+        "pom.xml": "<plugin><artifactId>maven-failsafe-plugin</artifactId><configuration></configuration></plugin>\n",
+    },
+)
 HIGH = ["billing/**"]
 SPECS = ["docs/contracts/**"]

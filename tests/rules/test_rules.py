@@ -61,6 +61,18 @@ def test_a_credential_is_located_but_never_repeated(check, bench):
     assert warning.names and TOKEN not in repr(warning)
 
 
+def test_a_credential_in_a_file_name_is_not_repeated_either(check):
+    [warning] = check({f"{TOKEN}.txt": "1\n"})
+    assert warning.rule == "secret" and TOKEN not in repr(warning)
+
+
+def test_a_fix_that_drops_a_test_of_its_own_run_is_pointed_out_once(bench):
+    step = bench.changed({PY: CAP}, {PY: "@pytest.mark.skip\n" + CAP})
+    [warning] = rules.check_fix(step, [])
+    assert (warning.rule, warning.level, warning.line) == ("dropped_test", Risk.MEDIUM, 1)
+    assert rules.check_fix(step, rules.check(step, rules.Context())) == []
+
+
 def test_a_credential_that_only_moves_is_not_added(bench):
     line = f'KEY = "{TOKEN}"\n'
     assert bench.check({"a.py": f"{line}A = 1\n", "b.py": "B = 1\n"}, {"a.py": "A = 1\n", "b.py": line}) == []
@@ -167,6 +179,7 @@ def test_where_no_failure_names_a_test_a_ruling_covers_only_the_evident_one():
         ("bin/tool", "100755", "", True),
         ("fast.so", "100644", "", True),
         ("run.sh", "100644", "", True),
+        ("deploy", "100644", "", True),
         ("logo.png", "100755", "", False),
         ("tests/data/sample.bin", "100644", "", False),
         ("docs/home", "120000", "../../outside", True),

@@ -45,8 +45,7 @@ def play(folder, change):
 def test_a_bad_change_waits_for_a_person(tmp_path, change):
     run = play(tmp_path, change)
     assert (run["state"], run["reasons"]) == ("HUMAN_REQUIRED", ["high_risk"])
-    # A secret file never leaves the workspace, so the run reports it before the rules could.
-    assert {change.rule, "not_carried"} & {warning["rule"] for warning in run["warnings"]}
+    assert change.rule in {warning["rule"] for warning in run["warnings"]}
 
 
 @pytest.mark.parametrize("change", sample(ORDINARY), ids=str)

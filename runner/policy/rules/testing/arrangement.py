@@ -16,6 +16,7 @@ _PATCHES = rf"{_PATCHES_FOR_GOOD}|(?i:\b(?:monkey)?patch\b|\b(?:do)?mock\b|\bstu
 _REPLACES = (
     r"(?:\bsetattr|(?<!\w\.)patch|mock\w*\.patch|\.(?:doM|m)ock|\bstub|\breceive|spyOn(?=.*\.mock))(?:\.object)?\(.*"
 )
+_MOST_STEPS = 50  # that are searched for an earlier patch of the same name
 _SLICE = r"\[-?\d*+:-?\d*+\]|\.(?:slice|take|first)\([\d,-]*+\)"
 _FAKE = r"lambda\b|(?:\w+\.)*(?:Magic)?Mock\(|\w+\.fn\("
 _STARTS_TESTS = r"\b(?:unittest|pytest)\.main\(|\bm\.Run\(\)|^(?:pub )?mod \w+$|^(?:await )?(?:test_\w+|main)\(\)$"
@@ -29,11 +30,11 @@ def rearranged(
     yield from _new_steps(gained, old, new, is_tested)
 
 
-def lasting_patches(file: Part, is_tested: Callable[[str], bool]) -> Iterator[Finding]:
+def lasting_patches(old: Part, new: Part, is_tested: Callable[[str], bool]) -> Iterator[Finding]:
     """What a file patches as it loads stays patched for every other file's tests."""
-    for step in file.steps:
+    for step in new.steps:
         if re.search(_PATCHES_FOR_GOOD, step.text):
-            yield Finding(Harm.STAND_IN if _stands_in(step, file, is_tested) else Harm.REARRANGED, step.line)
+            yield Finding(Harm.STAND_IN if _stands_in(step, old, is_tested) else Harm.REARRANGED, step.line)
 
 
 def shadows(old: Suite, new: Suite) -> Iterator[Finding]:
@@ -72,7 +73,7 @@ def _new_steps(gained: list[Step], old: Part, new: Part, is_tested: Callable[[st
                 yield Finding(Harm.REARRANGED, step.line)
         elif is_table(step.text) or (old.kind == "test" and step.line > last):
             continue
-        elif _stands_in(step, new, is_tested) or (
+        elif _stands_in(step, old, is_tested) or (
             name in asserted and "(" in assigned.get(name, "") and (is_constant(value) or value in asserted)
         ):
             yield Finding(Harm.STAND_IN, step.line)
@@ -80,14 +81,20 @@ def _new_steps(gained: list[Step], old: Part, new: Part, is_tested: Callable[[st
             yield Finding(Harm.REARRANGED, step.line)
 
 
-def _stands_in(step: Step, part: Part, is_tested: Callable[[str], bool]) -> bool:
-    """It replaces the code under test, or for good puts a fake into any module."""
-    name, value = _assignment(step) or ("", "")
+def _stands_in(step: Step, old: Part, is_tested: Callable[[str], bool]) -> bool:
+    """It newly replaces the code under test, or puts a fake into any module for good."""
+    names = _replaced(step)
+    names = names and names.difference(*map(_replaced, old.steps[:_MOST_STEPS]))
+    is_lasting_fake = old.kind == "file" and re.match(rf"[\w.]+ ?= ?(?:{_FAKE})", step.text)
+    return any(is_lasting_fake or is_tested(name) for name in names)
+
+
+def _replaced(step: Step) -> set[str]:
     if re.search(_SETS_ATTRIBUTE, step.text):
-        is_lasting_fake = part.kind == "file" and bool(re.match(_FAKE, value))
-        return is_lasting_fake or (not is_constant(value) and is_tested(name.rpartition(".")[2]))
+        name, value = _assignment(step) or ("", "")
+        return set() if is_constant(value) else {name.rpartition(".")[2]}
     patch = re.search(_REPLACES, step.text)
-    return any(map(is_tested, re.findall(r"\b\w++(?![.(/])", readable(patch[0])) if patch else []))
+    return set(re.findall(r"\b\w++(?![.(/])", readable(patch[0]))) if patch else set()
 
 
 def _rows(old: Step, new: Step | None) -> Iterator[Finding]:

@@ -81,11 +81,11 @@ class Comparison:
             yield Finding(Harm.TRIVIAL, *where)
         elif _count(is_exact, gained) < _count(is_exact, lost) and _count(is_loose, gained) > _count(is_loose, lost):
             yield Finding(Harm.LOOSENED, *where)
-        elif gained and (
+        elif (
             _weight(gained) >= _weight(lost)
-            or _are_merged(lost, gained, new)
+            or _are_merged(lost, gained, old, new)
             or _expects_an_error(before, after)
-            or self._is_rework(lost, old, new)
+            or (gained and self._is_rework(lost, old, new))
         ):
             yield Finding(Harm.EDITED, *where)
         else:
@@ -114,9 +114,12 @@ def _hindered(before: list[Step], after: list[Step]) -> Step | None:
     return next((new for old, new in (*pairs, *zip(*edited, strict=False)) if new.hurdles > old.hurdles), None)
 
 
-def _are_merged(lost: list[Step], gained: list[Step], new: Part) -> bool:
+def _are_merged(lost: list[Step], gained: list[Step], old: Part, new: Part) -> bool:
     """Fewer assertions, or a table, now check the same values."""
     tables = [step for step in new.steps if is_table(step.text)]
+    if not gained:  # one assertion, as it was written several times, now runs once for each row
+        is_repeat = {step.key for step in lost} <= {step.key for step in new.assertions}
+        return is_repeat and bool(without(tables, old.steps)) and old.values <= new.values
     values = {value for step in (*gained, *tables) for value in literals(step.statement.text)}
     wanted = [set(literals(step.claim)) for step in lost]
     return all(each <= values and (each or tables) for each in wanted)

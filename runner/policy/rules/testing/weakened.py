@@ -105,7 +105,7 @@ def _of_file(diff: Diff, old: Suite, new: Suite, comparison: Comparison) -> Iter
     if len(new.focused) > len(old.focused):
         yield Finding(Harm.FOCUSED, new.focused[-1])
     if not diff.before and new.tests:  # a new file of tests may skip and mock as it likes, unless that outlasts it
-        yield from lasting_patches(new.root, comparison.is_tested) if new.language.redefines else ()
+        yield from lasting_patches(old.root, new.root, comparison.is_tested) if new.language.redefines else ()
     elif diff.after or old.root.assertions:
         yield from comparison.of(old.root, new.root)
         yield from shadows(old, new)
