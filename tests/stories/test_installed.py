@@ -37,6 +37,7 @@ def install(folder, how):
     return environment / "bin"
 
 
+@pytest.mark.unconfined
 @pytest.mark.parametrize("how", ["wheel", "git"])
 def test_an_installed_copy_runs_a_task_and_the_demo(project, tmp_path, how):
     programs = install(tmp_path, how)
