@@ -1,6 +1,7 @@
 """Brings a run to rest when its work was cut short, keeping all that the agent wrote."""
 
 import time
+from pathlib import Path
 
 from runner.engine import applying, journal
 from runner.engine.faults import explain
@@ -14,21 +15,22 @@ from runner.process.survivors import end_survivors
 
 def wind_up(run: Run, problem: str = "") -> None:
     """`problem` is what stopped the worker, if it knows. The caller holds the run's lock."""
-    site = Site(run)
-    end_survivors(site.folder)
+    folder = journal.store().folder(run.id)
+    end_survivors(folder)
     if not run.state.live:
-        applying.settle(site)
+        applying.settle(Site(run))
         return
-    worked_until = time.time() if problem else _last_sign_of_life(site, run)
+    worked_until = time.time() if problem else _last_sign_of_life(run, folder)
     kept: list[Event] = []
     if (writer := last_writer(run)) and not writer.kept:
         try:
-            kept.append(snapshot(site, run, writer.number))
+            kept.append(snapshot(Site(run), run, writer.number))
         except Exception as error:  # the run must come to rest all the same; `resume` tries the snapshot again
-            problem = problem or f"{explain(error)} The agent's files are in {site.workspace}."
+            problem = problem or explain(error)
+            problem += f" The agent's files are in {folder / 'workspace'}." * (folder / "workspace").is_dir()
     journal.record(run.id, *kept, WorkerEnded(worked_until, problem))
 
 
-def _last_sign_of_life(site: Site, run: Run) -> float:
-    logs = [site.folder / span.log for span in run.spans if span.log and span.ended is None]
+def _last_sign_of_life(run: Run, folder: Path) -> float:
+    logs = [folder / span.log for span in run.spans if span.log and span.ended is None]
     return max([run.updated, *(log.stat().st_mtime for log in logs if log.exists())])

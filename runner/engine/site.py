@@ -38,12 +38,11 @@ class Site:
         self.brief = run.brief
         self.folder = journal.store().folder(run.id)
         self.workspace = self.folder / "workspace"
+        if not (frozen := self.folder / "config.json").exists():
+            raise AivpError(f"The folder {self.folder} was deleted, so run {run.id} can only be shown or rejected.")
+        self.config = Config.model_validate_json(frozen.read_bytes())
         self.masker = Masker(_known_secrets(self.config, Path(run.brief.repo)))
         self.timeline = Timeline(run, self.folder, self.masker)
-
-    @cached_property
-    def config(self) -> Config:
-        return Config.model_validate_json((self.folder / "config.json").read_bytes())
 
     @cached_property
     def sources(self) -> Sources:

@@ -9,6 +9,8 @@ from runner.model.verdict import GateStatus, Outcome, Reply
 from runner.model.words import listed
 from runner.policy import budget, claims, decisions, evidence, panel, risk, steps
 
+_AT_REST = (e.SpanBegan, e.SpanEnded, e.Collected)  # `apply` may run the gates
+
 
 class Refused(AivpError):
     """The event is not what policy says comes next."""
@@ -22,8 +24,10 @@ def enter(run: Run, event: e.Event, now: float) -> None:
     state = run.state
     if isinstance(event, e.Decision):
         decisions.enter(run, event, now)
-    else:
+    elif state.live or isinstance(event, _AT_REST):
         _progress(run, event, now)
+    else:
+        raise Refused(f"Run {run.id} is {state}, and takes no more work.")
     if run.state is not state:
         run.since = now
         run.activity = "queued" if run.state is State.QUEUED else ""
@@ -80,7 +84,7 @@ def _progress(run: Run, event: e.Event, now: float) -> None:
         case e.WorkerEnded(worked_until):
             _stop(run, {Reason.INTERRUPTED: "The worker ended in the middle of its work, which is kept."}, worked_until)
         case e.Delivered(branch, commit):
-            if not (run.state.live and isinstance(steps.next_step(run, now), steps.Deliver)):
+            if not isinstance(steps.next_step(run, now), steps.Deliver):
                 raise Refused("The change is neither verified nor approved.")
             _rest(run, now)
             run.state = State.APPROVED if run.approval else State.AUTO_FINISHED

@@ -73,6 +73,16 @@ def test_deleted_working_folders_are_made_again(project):
     assert (run["state"], run["files"]) == ("AUTO_FINISHED", ["a.txt", "app.txt"])
 
 
+def test_a_run_whose_whole_folder_is_deleted_comes_to_rest_and_says_so(project):
+    shop = project(generate=PAUSES)
+    run_id = shop.cli("run", "Say new", "--detach").stdout.strip()
+    wait_for((shop.stage / "paused").exists)
+    shutil.rmtree(runs.folder(run_id))
+    assert "was deleted" in at_rest(shop, run_id)["evidence"]["environment"]
+    assert "was deleted" in shop.refuses("resume", run_id)
+    assert shop.json("reject", run_id)["state"] == "REJECTED"
+
+
 def test_a_run_outlives_its_terminal(project):
     shop = project(generate=f"{PAUSES}; echo new > app.txt")
     ours, theirs = pty.openpty()
