@@ -23,7 +23,7 @@ from tui.board import Board
 from tui.feed import Feed, changes
 from tui.starter import Starter
 from tui.theming import Themes
-from tui.typeahead import press_in_turn
+from tui.typeahead import as_typed, press_in_turn
 
 
 class AivpApp(App[None]):
@@ -82,8 +82,9 @@ class AivpApp(App[None]):
                 self.alerts.update(self.board.listing)
 
     async def on_event(self, event: events.Event) -> None:
-        if not (isinstance(event, events.Key) and await press_in_turn(self, event)):
-            await super().on_event(event)
+        for each in as_typed(self, event) if isinstance(event, events.Key) else [event]:
+            if not (isinstance(each, events.Key) and await press_in_turn(self, each)):
+                await super().on_event(each)
 
     async def run_action(self, *args: Any, **options: Any) -> bool:
         try:

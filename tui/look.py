@@ -111,7 +111,7 @@ def on_click(action: str) -> Style:
 def cited(path: str | None, number: int | None, old_number: int | None = None) -> Text:
     """A place in the change, which a click opens in the diff."""
     click = on_click(f"screen.reveal({path!r}, {number}, {old_number})") if path else ""
-    return text(wording.place(path, number or old_number), style=click)
+    return text(spelled_out(wording.place(path, number or old_number)), style=click)
 
 
 def key_hint(key: str, label: str, action: str = "") -> Text:

@@ -12,6 +12,17 @@ from textual.dom import DOMNode
 from textual.events import Key
 
 PATIENCE_SECONDS = 0.5
+ALT_DIGITS = {"¡": "1", "™": "2"}  # Textual's names for Alt-1 and Alt-2
+
+
+def as_typed(app: App[None], event: Key) -> list[Key]:
+    """Esc and a key that arrive together read as Alt and that key. Then `a` Esc `x` `y` would approve."""
+    typed = event.character
+    joined = event.key.startswith("alt+") or (typed in ALT_DIGITS and not _is_typing(app))
+    if not (typed and joined) or event.is_forwarded or event.key in app.active_bindings:
+        return [event]
+    typed = ALT_DIGITS.get(typed, typed)
+    return [Key("escape", None), Key(typed, typed)]
 
 
 async def press_in_turn(app: App[None], event: Key) -> bool:
@@ -20,7 +31,7 @@ async def press_in_turn(app: App[None], event: Key) -> bool:
     if active is None or not active.enabled:
         return False
     screen = app.screen
-    if app.focused and app.focused.check_consume_key("a", "a"):
+    if app.focused and _is_typing(app):
         await _caught_up(app.focused)  # a text box first takes in what was typed before this key
     if not await app.run_action(active.binding.action, active.node):
         return False
@@ -29,6 +40,10 @@ async def press_in_turn(app: App[None], event: Key) -> bool:
         if app.screen is screen:
             await _caught_up(node)
     return True
+
+
+def _is_typing(app: App[None]) -> bool:
+    return app.focused is not None and app.focused.check_consume_key("a", "a")
 
 
 async def _caught_up(node: DOMNode) -> None:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from runner.model.change import FileChange, RuleWarning
 from runner.model.risk import Axis, Risk
-from runner.model.verdict import Outcome, Usage
+from runner.model.verdict import Conflict, Outcome, Side, Usage
 from tests.screen import stored
 from tests.screen.person import screen
 from tui.choices import choices
@@ -62,6 +62,19 @@ async def test_a_finding_or_a_problem_is_said_once(recorded):
     for ref, words in (("9a1d", "divides by zero"), ("511e", "said nothing")):
         async with screen(recorded, ref, size=(200, 50)) as person:
             assert person.text.count(words) == 1
+
+
+async def test_a_long_quote_does_not_hide_the_price(recorded):
+    conflict = Conflict("Which?", [Side("task", "割引する。" * 300), Side("a.md", "割引しない。")])
+    stored.store(stored.Story(recorded, "106000", "Quote", 1).gates().write([], conflict=conflict).stop().run)
+    async with screen(recorded, "1060", size=SMALL) as person:
+        await person.press("1")
+        await person.sees("Rule for the task?", "Expected price")
+
+
+async def test_a_line_break_in_a_path_is_spelled_out(recorded):
+    async with screen(recorded, warned(recorded, high("risky_path", "auth/a\nb.py", "It is risky."))) as person:
+        await person.sees("risky_path  auth/a␊b.py")
 
 
 async def test_tokens_that_nobody_reported_are_not_zero(recorded):

@@ -42,6 +42,15 @@ def test_a_run_from_its_task_to_its_approval(tmp_path):
     assert [(run.title, run.state) for run in runs.summaries(repo)] == [("管理者を追加", "APPROVED")]
 
 
+@pytest.mark.parametrize(
+    ("ref", "keys", "question"), [("a110", "a\x1bx", "Reject"), ("c0f1", "2\x1b1", "for the task")]
+)
+def test_esc_backs_out_although_the_next_key_comes_with_it(recorded, ref, keys, question):
+    with Session([TUI, ref], recorded) as terminal:
+        terminal.expect("? help")
+        assert terminal.expect(question, since=terminal.send(keys))
+
+
 def test_closing_the_window_ends_the_demo(tmp_path):
     with Session([TUI, "--demo"], tmp_path, {"TMPDIR": str(tmp_path)}) as terminal:
         terminal.expect("scripted-writer")

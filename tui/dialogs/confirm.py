@@ -53,7 +53,7 @@ class Confirm(Dialog):
             text(choice.effect),
         )
         subject = choice.subject and boxed(text(choice.subject), MUTED)
-        return page(stack(line((self._run.brief.title, MUTED)), subject, facts))
+        return page(stack(line((self._run.brief.title, MUTED)), facts, subject))  # a long subject must not hide a price
 
     def body(self) -> Iterable[Widget]:
         yield Sheet(self._page())
