@@ -56,7 +56,9 @@ def choices(run: Run, left_out: Set[str] = frozenset()) -> list[Choice]:
         found += _about_conflict(run)
     if "approve" in fitting:
         found.append(_approve(run, left_out))
-    found += [make(run) for name, make in _PLAIN.items() if name in fitting]
+    # Whether aivp.toml has changed is too slow to ask for each card. If it has not, the API refuses and says so.
+    mendable = {"resume"} if run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED} else set()
+    found += [make(run) for name, make in _PLAIN.items() if name in fitting | mendable]
     first = FIRST_KEY.get(next(iter(run.reasons))) if run.reasons else "resume"
     return sorted(found, key=lambda choice: choice.key != first)
 
@@ -167,7 +169,9 @@ def _resume(run: Run) -> Choice:
         "resume",
         "resume",
         "Resume this run?",
-        "It goes on from the unfinished step.",
+        "It goes on from the unfinished step."
+        if "resume" in decide.actions(run)
+        else "Once you have changed aivp.toml.",
         ("Resuming", "Resumed"),
         lambda _: decide.resume(run.id, seen=run.version),
         caution="A call that was lost is made, and paid for, again.",

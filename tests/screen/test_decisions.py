@@ -13,6 +13,7 @@ from runner.model.run import Ask, Comment, State
 from tests.screen.person import screen
 from tests.screen.shop import CONFLICTED, HANGING, PICKY, RISKY, begin, last_fix_prompt, make_shop, rested
 from tests.support.repos import git, write
+from tests.support.story import Project
 
 
 async def reaches(person, run_id, state):
@@ -157,6 +158,17 @@ async def test_a_running_run_is_watched_cancelled_resumed_and_found_dead(tmp_pat
         await person.waits_for(lambda: len(runs.get(run_id).calls) == 2)
         os.kill(int((runs.folder(run_id) / "worker.pid").read_text()), signal.SIGKILL)
         await person.sees("The worker died", "1 needs you")
+
+
+async def test_an_unverified_run_is_resumed_once_it_has_a_test_gate(tmp_path):
+    project = Project(tmp_path, config={"gates": None})
+    run_id = rested(begin(project.root)).id
+    async with screen(project.root) as person:
+        await person.press("R", "y")
+        await person.waits_for(lambda: any("aivp.toml" in toast.message for toast in person.app._notifications))
+        project.configure(gates={"tests": {"run": "sh check.sh"}})
+        await person.press("R", "y")
+        await reaches(person, run_id, State.AUTO_FINISHED)
 
 
 async def test_commands_are_allowed_and_denied_one_by_one(recorded):
