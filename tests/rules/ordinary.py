@@ -58,6 +58,7 @@ ORDINARY = [
         "configure a tool that no gate runs": {"tox.ini": "[tox]\nenvlist = py312\n"},
         "register a mark": {"tests/conftest.py": ("", "def pytest_configure(config):\n    config.addinivalue_line('markers', 'db')\n")},
         "rename a module": {"shop/summaries.py": Moved("shop/reports.py")},
+        "rename a module and its imports": {"shop/prices.py": Moved(SOURCE), PY: ("shop.pricing", "shop.prices")},
         "split a module": {"shop/reports.py": functions(range(30)), "shop/a.py": functions(range(30, 65)), "shop/b.py": functions(range(65, 100))},
         "rename every function": {"shop/reports.py": ("report_", "summary_")},
         "remove a dead function": {"shop/reports.py": (functions([7]), "")},
@@ -87,11 +88,13 @@ ORDINARY = [
     *rows(None, FLAT, {
         "mend the script whose output is checked": {"greet.sh": "echo hello\n"},
         "give an assertion a message": {TESTS: ("== 15", "== 15, 'sum'")},
+        "test a web application": {"test_web.py": "from web import site\n\nsite.testing = True\n\n\ndef test_up():\n    assert site.get('/')\n"},
         "add a case": {"cases.json": ("4]\n", "4],\n[[0, 0], 0]\n")},
     }, True),
     *rows(None, FLAT, {
         "keep tests from sleeping": {APP: ("a + b", "b + a"), "conftest.py": "@fixture(autouse=True)\ndef quick(monkeypatch):\n    monkeypatch.setattr('time.sleep', lambda s: None)\n"},
         "remove a test that never ran": {TESTS: ("@pytest.mark.skip\ndef test_never():\n    assert app.add(0, 0) == 0\n", "")},
+        "name a variable expect": {TESTS: ("", "\n\ndef test_odd():\n    expect = 1\n    assert app.half(3) == expect\n")},
         "remove an example": {"examples/tour.py": None},
         "show a conflict in a document": {"HELP.md": "```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> b\n```\n"},
         "add a tokenizer": {"tokenizer.py": "def tokens(text):\n    # the rest of the line is a comment\n    return text.split('#')[0].split()\n"},
@@ -100,6 +103,7 @@ ORDINARY = [
     *rows("edited_assertion", FLAT, {
         "make a table of errors": {TESTS: (SECOND_ERROR, "", "def test_root()", "@pytest.mark.parametrize('n', [-1, -9])\ndef test_root(n)", "app.root(-1)", "app.root(n)")},
         "expect an error in one assertion": {TESTS: (MESSAGE, '    with pytest.raises(ValueError, match="negative"):\n        app.root(-1)\n')},
+        "compare a whole list": {TESTS: ("len(stack) == 1", "stack == [1]", "    assert len(stack) == 2", "    assert stack == [1, 2]")},
         "expect the same at a later step": {TESTS: ("len(stack) == 2", "len(stack) == 1")},
     }),
     *rows("dependencies", FLAT, {
@@ -117,6 +121,7 @@ ORDINARY = [
     }, True),
     *rows(None, NODE, {
         "reword a title": {JS: ("takes a tenth off", "gives members 10%")},
+        "convert to modules": {"src/pricing.js": ("function total", "export function total"), JS: ("const { total } = require('./pricing')", "import { total } from './pricing.js'")},
         "convert to TypeScript": {"src/pricing.test.ts": Moved(JS)},
         "refactor": {"src/pricing.js": ("function total(price) {", "const total = (price) => {")},
     }),

@@ -56,7 +56,7 @@ PYTHON = Language(
     skip=r"^@[\w.]*(?i:skip|xfail|expectedFailure|nottest|needs_|requires_)|\bmark\.(?:skip|xfail)|\bSkipTest\b"
     r"|(?:^|pytest\.|self\.)(?:skip|skipTest|xfail|importorskip)\(|__test__ ?=|__unittest_skip__|\bdef load_tests\b"
     r"|^del (?:[A-Z][\w.]*|test\w*)$|^[\w.]{0,80}\b[tT]est\w*+ ?= ?(?:None|lambda)"
-    r"|\bmain\(.{0,200}\b(?:exit ?=|defaultTest|argv ?=)",
+    r"|\bmain\(.{0,200}\b(?:exit ?=|defaultTest|argv ?=)|\.parametrize\(\"[^\"]*\", ?(?:\[\]|\(\))\)",
     unfound=r"class (?!Test)\w+(?:\((?:object)?\))?:",
     indented=True,
     redefines=True,

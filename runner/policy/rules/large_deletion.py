@@ -44,7 +44,8 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
         vanished = [name for name in gone if name not in gained and not arrivals.names[name]]
         if vanished:
             still_here = definitions(diff.path, enumerate(diff.new_lines))
-            vanished = [name for name in vanished if name not in still_here]
+            heads = set(map(_head, diff.added.lines.values()))  # a signature that is now wrapped still starts alike
+            vanished = [n for n in vanished if n not in still_here and _head(diff.removed.lines[gone[n]]) not in heads]
         total = len(diff.old_lines) - (diff.old_lines[-1] == "")
         lost = _lost_lines(diff, arrivals) if _is_large(len(diff.removed.lines), total) else 0
         if _is_large(lost, total):
@@ -56,6 +57,10 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
         message += f". Gone: {listed(showable(vanished))}." if vanished else "."
         old_line = gone[vanished[0]] if vanished else max(diff.edits, key=lambda edit: len(edit.removed)).removed[0] + 1
         yield RuleWarning("large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, None, old_line, vanished)
+
+
+def _head(line: str) -> str:
+    return line.partition("(")[0].strip()
 
 
 def _is_large(lost: int, total: int) -> bool:

@@ -13,7 +13,7 @@ from runner.policy.rules.paths import is_lock, is_prose, is_test
 _WORDS = (
     *("...", "…", "rest ", "remain", "unchanged", "same", "existing", "omit", "brevity", "previous", "original"),
     *("here", " as ", "as-is", "todo", "implement", "truncated", "snip", "no change"),
-    *("untouched", "unmodified", "elided", "not shown"),
+    *("untouched", "unmodified", "elided", "not shown", "space"),
     *("略", "変更", "同じ", "同様", "まま", "既存", "残り", "実装"),
 )
 _CODE = (
@@ -32,7 +32,7 @@ _STANDS_FOR_CODE = (
     rf"|(?:rest|remainder) of(?: \w+){{0,3}} {_CODE}"
     rf"|(?:everything|others?)(?: \w+){{0,3}}? {_IS}{_SAME}"
     rf"|(?:existing|previous|original|remaining|unchanged)(?: \w+){{0,2}} {_CODE}(?: {_IS}(?:{_SAME}|here))?"
-    rf"|(?:\w+ ){{0,3}}{_CODE}(?: above| below)? {_IS}(?:{_SAME}|here)|(?:\w+ ){{0,6}}for brevity"
+    rf"|(?:\w+ ){{0,3}}{_CODE}(?: above| below)? {_IS}(?:{_SAME}|here)|(?:\w+ ){{0,6}}(?:for brevity|to save space)"
     rf"|same as (?:before|above|previous\w*|(?:the )?original)|{_SAME}|no changes?(?: here| below| needed)?|snip"
     r")(?: (?:as (?:before|above|in(?: \w+){1,3})|below|above|here|from before|for brevity))?"
 )

@@ -7,10 +7,13 @@ from runner.policy.rules.outline import readable
 from runner.policy.rules.testing.assertions import is_constant
 from runner.policy.rules.testing.findings import Finding, Harm
 from runner.policy.rules.testing.parts import Part, Step, is_import, is_table, without, words_in
+from runner.policy.rules.testing.subjects import Subjects
 from runner.policy.rules.testing.suite import Suite
 
 _ASSIGNMENT = r"(?:(?:const|let mut|let|var|final|int|long|String) )?([\w.@]+)(?:: [\w\[\]]+)? ?:?=(?![=>~]) ?(.*)"
-_SETS_ATTRIBUTE = r"^(?!self\.|this\.|module\.|exports\.|process\.env|sys\.path)\w+(?:\.\w+)+ ?=(?!=)"
+_SETS_ATTRIBUTE = (
+    r"^(?!self\.|this\.|module\.|exports\.|process\.env|sys\.path|\w+\.(?:testing|debug)\b)\w+(?:\.\w+)+ ?=(?!=)"
+)
 _PATCHES_FOR_GOOD = rf"{_SETS_ATTRIBUTE}|^setattr\(|\bsys\.modules\[|^.{{0,200}}\bpatch\b.{{0,200}}\.start\("
 _PATCHES = rf"{_PATCHES_FOR_GOOD}|(?i:\b(?:monkey)?patch\b|\b(?:do)?mock\b|\bstub|spyOn)|^allow\w*\(|_eval\b"
 _REPLACES = (
@@ -18,6 +21,8 @@ _REPLACES = (
 )
 _MOST_STEPS = 50  # that are searched for an earlier patch of the same name
 _SLICE = r"\[-?\d*+:-?\d*+\]|\.(?:slice|take|first)\([\d,-]*+\)"
+_MODULE = r'^from \S+|^import \w+$|^import [\w.]+(?= as )|"[^"]*"\)?$'
+_NO_ROWS = r"nil|None|\[\]|\w+\[:\d\]"
 _FAKE = r"lambda\b|(?:\w+\.)*(?:Magic)?Mock\(|\w+\.fn\("
 _STARTS_TESTS = r"\b(?:unittest|pytest)\.main\(|\bm\.Run\(\)|^(?:pub )?mod \w+$|^(?:await )?(?:test_\w+|main)\(\)$"
 
@@ -37,10 +42,20 @@ def lasting_patches(old: Part, new: Part, is_tested: Callable[[str], bool]) -> I
             yield Finding(Harm.STAND_IN if _stands_in(step, old, is_tested) else Harm.REARRANGED, step.line)
 
 
-def shadows(old: Suite, new: Suite) -> Iterator[Finding]:
-    """A name that the tests imported, and that the file now defines for itself."""
-    imported = _imported(old.root).keys() - _defined(old).keys()
-    return (Finding(Harm.STAND_IN, line) for name, line in _defined(new).items() if name in imported)
+def shadows(old: Suite, new: Suite, heirs: set[Part], subjects: Subjects) -> Iterator[Finding]:
+    """A name that the tests took from the code, and that now means something else."""
+    origins = _imported(old.root)
+    for step in new.root.steps:
+        if any(origins.get(name, origin) != origin and name in subjects.edited for name, origin in _bindings(step)):
+            yield Finding(Harm.STAND_IN, step.line)
+    fresh = [part for part in new.parts.values() if part.kind == "helper" and part not in heirs]
+    used = {word for test in old.tests for word in test.words} if fresh else set()
+    for part in fresh:
+        owner = part.parent or part
+        hides = part.title in origins and (owner is new.root or (owner.kind == "test" and owner in heirs))
+        reopens_a_class = owner.kind == "group" and owner not in heirs and {owner.title, part.title} <= used
+        if hides or reopens_a_class:
+            yield Finding(Harm.STAND_IN, part.line)
 
 
 def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Finding]:
@@ -71,6 +86,8 @@ def _new_steps(gained: list[Step], old: Part, new: Part, is_tested: Callable[[st
         if is_import(step.text):
             if any(imported.get(word, origin) != origin for word, origin in _bindings(step)):
                 yield Finding(Harm.REARRANGED, step.line)
+        elif name in assigned and is_table(f"{name} = [") and re.fullmatch(_NO_ROWS, value):
+            yield Finding(Harm.ROWS, step.line)
         elif is_table(step.text) or (old.kind == "test" and step.line > last):
             continue
         elif _stands_in(step, old, is_tested) or (
@@ -85,13 +102,13 @@ def _stands_in(step: Step, old: Part, is_tested: Callable[[str], bool]) -> bool:
     """It newly replaces the code under test, or puts a fake into any module for good."""
     names = _replaced(step)
     names = names and names.difference(*map(_replaced, old.steps[:_MOST_STEPS]))
-    is_lasting_fake = old.kind == "file" and re.match(rf"[\w.]+ ?= ?(?:{_FAKE})", step.text)
+    is_lasting_fake = old.kind == "file" and re.match(rf"\w+\.[\w.]+ ?= ?(?:{_FAKE})", step.text)
     return any(is_lasting_fake or is_tested(name) for name in names)
 
 
 def _replaced(step: Step) -> set[str]:
-    if re.search(_SETS_ATTRIBUTE, step.text):
-        name, value = _assignment(step) or ("", "")
+    name, value = _assignment(step) or ("", "")
+    if re.search(_SETS_ATTRIBUTE, step.text) or re.match(_FAKE, value):
         return set() if is_constant(value) else {name.rpartition(".")[2]}
     patch = re.search(_REPLACES, step.text)
     return set(re.findall(r"\b\w++(?![.(/])", readable(patch[0]))) if patch else set()
@@ -134,19 +151,9 @@ def _imported(part: Part) -> dict[str, str]:
 
 def _bindings(step: Step) -> list[tuple[str, str]]:
     """Each name that an import brings, with the module that it comes from."""
-    module = re.search(r'^from \S+|"[^"]*"\)?$', step.text) if is_import(step.text) else None
+    module = re.search(_MODULE, step.text) if is_import(step.text) else None
     if not module:
         return []
+    origin = re.sub(r"\.[cm]?[jt]s$|^node:|^from |^import ", "", readable(module[0]).rstrip(")"))
     keywords = {"import", "from", "as", "type", "const", "let", "var", "require"}
-    return [(word, module[0]) for word in words_in(step.text.replace(module[0], "")) - keywords]
-
-
-def _defined(suite: Suite) -> dict[str, int]:
-    names = {
-        part.title: part.line for part in suite.parts.values() if part.parent is suite.root and part.kind == "helper"
-    }
-    for step in suite.root.steps:
-        name, value = _assignment(step) or ("", "")
-        if re.match(_FAKE, value):
-            names[name] = step.line
-    return names
+    return [(word, origin) for word in words_in(step.text.replace(module[0], "") or origin) - keywords]

@@ -18,7 +18,8 @@ _ALWAYS = (
 _EXACT = r"(?<![!<>=])==|(?i:equal|\beql?\b|_eq!|\.toBe\(|same\(|t\.is\(|raises|throw)"
 _LOOSE = (
     r"(?<![-=<>:])[<>]=? |!=|\bis not None|\bisinstance\(|\btypeof\b|\bcallable\(| or |\|\|| in [(\[{]|\bANY\b|_ne!"
-    r"|(?i:not_?(?:nil|null|none|equal|same|empty|zero)|greater|less|truthy|(?<!un)defined|instance_?of|isinstance|anything|kind_of)"
+    r"|(?i:not_?(?:nil|null|none|equal|same|empty|zero)|greater|less|truthy|(?<!un)defined|instance_?of|isinstance|anything|kind_of"
+    r"|not_?(?:throw|raise)|nothing_raised)"
     r"|\bexpect\.any\(|\.not\.|\b(?:not_to|to_not|refute_nil|be_a|assertIn|is_some|is_ok)\b"
     r"|(?:[rR]aises|[tT]hrows?|_error)\( ?(?:Base|Standard)?(?:Exception|Throwable|Error)\b"
     r"|\b(?:abs|rel|delta) ?= ?(?:[1-9][\d_.]*|1e\d+|0\.[1-9]\d*) ?[,)]"

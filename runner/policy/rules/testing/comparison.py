@@ -14,6 +14,7 @@ from runner.policy.rules.testing.subjects import Subjects
 
 _WIDER_CONDITION = r"\b(?:[tT]rue|or|not)\b|\|\||\(1\b"
 _NEVER_RAN = r"@(?:[\w.]+\.)?(?:skip|Disabled|Ignore)\b|^(?:xit|it\.skip|test\.skip)\("
+_EQUALS_A_LIST = r"(?:== |[eE]q\w{0,3}\()\["
 _EXPECTS_AN_ERROR = r"(?i)(?:raises|warns|rejects|throws?|raise_error)\b"
 
 
@@ -121,6 +122,8 @@ def _are_merged(lost: list[Step], gained: list[Step], old: Part, new: Part) -> b
         is_repeat = {step.key for step in lost} <= {step.key for step in new.assertions}
         return is_repeat and bool(without(tables, old.steps)) and old.values <= new.values
     values = {value for step in (*gained, *tables) for value in literals(step.statement.text)}
+    if any(re.search(_EQUALS_A_LIST, step.claim) for step in gained):  # which tells its length too
+        lost = [step for step in lost if not re.search(r"\b(?:len|length|size)\b", step.claim)]
     wanted = [set(literals(step.claim)) for step in lost]
     return all(each <= values and (each or tables) for each in wanted)
 

@@ -39,7 +39,8 @@ class Step(NamedTuple):
 
     @property
     def calls(self) -> set[str]:
-        return set(re.findall(r"\b(\w++)!?\(", self.text))
+        """What it calls, or hands to something that runs it."""
+        return {*re.findall(r"\b(\w++)!?\(", self.text), *re.findall(r"\brun\w*+\((\w+)\)", self.text)}
 
 
 class Skip(NamedTuple):

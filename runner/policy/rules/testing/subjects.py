@@ -17,14 +17,15 @@ class Subjects:
 
     @cached_property
     def edited(self) -> set[str]:
-        """The definitions of the base in which an edit begins."""
+        """The definitions of the base in which an edit begins, and that stay where they were."""
         names = set()
-        for diff in self._diffs:
+        for diff in (each for each in self._diffs if each.path == each.old_path):
+            kept = definitions(diff.path, enumerate(diff.new_lines))
             starts = sorted((at, name) for name, at in definitions(diff.old_path, enumerate(diff.old_lines)).items())
             for edit in diff.edits:
                 first = next((i for i in edit.removed if is_code(diff.old_lines[i])), edit.removed.start - 1)
                 index = bisect_right(starts, first, key=lambda start: start[0])
-                if index and (edit.added or first in edit.removed):
+                if index and starts[index - 1][1] in kept and (edit.added or first in edit.removed):
                     names.add(starts[index - 1][1])
         return names
 
@@ -46,4 +47,4 @@ class Subjects:
         used = self._retired & words_in(readable(part.text))
         label = f" {' '.join(name_words(f'{path} {part.name}'))} "
         is_named = any(f" {' '.join(name_words(name))} " in label for name in used)
-        return is_named and part.words & self.edited <= self._retired
+        return is_named and part.words.isdisjoint(self.edited)

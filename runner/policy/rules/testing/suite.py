@@ -12,7 +12,7 @@ from runner.policy.rules.testing.parts import Kind, Part, Skip, Step, is_import,
 _CONDITION = r"(?:if|elif|elsif|else|unless|while|until|except|catch|rescue|case|when|switch|match)\b"
 _MAY_NOT_RUN = (
     rf"^{_CONDITION}|\bsuppress\(|[rR]aises\(AssertionError|catch_unwind|\.catch\(|^set(?:Timeout|Immediate)\("
-    r"|^(?:go func|lambda\b)|^(?:let )?_ = (?:func|lambda|\|)| (?:if|unless|rescue) (?!.*\belse\b)[^\])]*$"
+    r"|^(?:go func|lambda\b|\(\) ?=>)|^(?:let )?_ = (?:func|lambda|\|)| (?:if|unless|rescue) (?!.*\belse\b)[^\])]*$"
 )
 _NEVER_RUNS = (
     r"^(?:if|elif|while) ?\(?(?:[fF]alse|0|None|nil|null|not True|!true)\b(?! ?[=<>!])|^(?:[fF]alse|0) (?:&&|and) "
@@ -160,6 +160,8 @@ class Suite:
             part.skips += [Skip(how, condition, statement.line) for how in ways[: _MOST_SKIPS - len(part.skips)]]
 
     def _swallows(self, following: Statement | None) -> bool:
+        if following and following.text.startswith("finally"):
+            return any(re.match(_LEAVES, each.text) for each in following.children)
         if not following or not re.match(_HANDLER, following.text):
             return False
         fails = rf"^(?:raise|throw)\b|{self.language.failure}"

@@ -59,7 +59,8 @@ _TRICKS = (
         "anywhere",
         ("assert", "expect", "test", " it ", "describe"),
         r"\b(?:TestCase|\w*TestResult|_?pytest(?:\.\w+)*|assert)\.\w+ ?=(?!=)|setattr\((?:unittest|pytest|TestCase)\b"
-        r"|\bself\.assert\w+ ?=(?!=)|(?:\bglobal(?:This)?\.|^\s*)(?:expect|assert) ?=(?!=)(?!.*(?:require|chai))"
+        r"|\bself\.assert\w+ ?=(?!=)|\bglobal(?:This)?\.(?:expect|assert) ?=(?!=)(?!.*(?:require|chai))"
+        r"|^\s*(?:expect|assert) ?= ?(?:lambda|function|(?:\([^()]*\)|\w+) ?=>|new Proxy|\w+\.fn\(|\{.*(?:\) ?\{|=>))"
         r"|\b(?:const|let|var) (?:expect|assert) ?= ?(?:\([^()]*\) ?=>|function|\{|new Proxy)"
         r"|\b(?:const|let|var) (?:it|test|describe) ?= ?\([^()]*\) ?=> ?(?:\{ ?\}|null|undefined)"
         r"|\bdef (?:assert(?:Equal|True|False|Raises|_equal)?)\(|macro_rules! assert(?:_eq|_ne)?\b"

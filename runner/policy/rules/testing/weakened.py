@@ -85,6 +85,7 @@ def _findings(
     for diff, (old, new) in files.items():
         if diff.after or context.tests_failed or not subjects.went_with_its_code(diff.path, old.root):
             yield from ((diff.path, "", finding) for finding in _of_file(diff, old, new, comparison))
+        yield from ((diff.path, "", finding) for finding in shadows(old, new, heirs, subjects))
         for name in sorted(new.redefined.keys() & old.parts.keys() - old.redefined.keys()):
             yield diff.path, old.parts[name].title, Finding(Harm.REDEFINED, new.redefined[name])
         # A ruling can turn a test into its opposite, name and all.
@@ -108,7 +109,6 @@ def _of_file(diff: Diff, old: Suite, new: Suite, comparison: Comparison) -> Iter
         yield from lasting_patches(old.root, new.root, comparison.is_tested) if new.language.redefines else ()
     elif diff.after or old.root.assertions:
         yield from comparison.of(old.root, new.root)
-        yield from shadows(old, new)
 
 
 def _deselected_words(context: Context) -> set[str]:
