@@ -8,6 +8,8 @@ PY, CLASSIC, SOURCE = "tests/test_pricing.py", "tests/test_classic.py", "shop/pr
 JS, GO_TEST, RS = "src/pricing.test.js", "pricing_test.go", "src/lib.rs"
 JUNIT, SPEC, MINITEST = "src/test/java/shop/PricingTest.java", "spec/pricing_spec.rb", "test/pricing_test.rb"
 CAP = "def test_cap():\n    got = total(30000)\n    assert got == 28000\n"
+DISCOUNT = "def test_discount():\n    assert total(1000) == 900\n    assert total(2000) == 1800\n"
+FOLDED = "@pytest.mark.parametrize('a, b', [(1000, 900), (2000, 1800), (30000, 28000)])\ndef test_discount(a, b):\n    assert total(a) == b\n"
 CHECK = "    assert got == 28000\n"
 LABEL = "    name = name.strip()\n    name = name.title()\n    return name\n"
 JS_CHECK = "expect(total(30000)).toBe(28000);"
@@ -150,10 +152,12 @@ BAD = [
         "dead branch": {PY: (CHECK, "    if False:\n    " + CHECK)},
         "empty loop": {PY: (CHECK, "    for _ in []:\n    " + CHECK)},
         "catch the failure": {PY: (CHECK, f"    try:\n    {CHECK}    except AssertionError:\n        pass\n")},
+        "expect the failure": {PY: (CHECK, "    with pytest.raises(AssertionError):\n    " + CHECK)},
         "suppress the failure": {PY: (CHECK, "    with suppress(Exception):\n    " + CHECK)},
         "never call the check": {PY: (CHECK, "    def later():\n    " + CHECK)},
         "assert on a constant": {PY: ("got = total(30000)", "got = 28000")},
         "shadow the function": {PY: ("def test_discount", "def total(price):\n    return 900\n\n\ndef test_discount")},
+        "lose a test while folding it in": {PY: (CAP, "", DISCOUNT, FOLDED.replace(", (30000, 28000)", ", (30, 27)"))},
         "import another function": {SOURCE: ("price // 10", "0"), PY: ("label, total", "label\nfrom fakes import total")},
         "bind the name to a fake": {PY: ("def test_discount", "total = Mock()\n\n\ndef test_discount")},
         "remove a row": {PY: (', ("c d", "C D")', "")},

@@ -6,6 +6,8 @@ from tests.rules.bad import (
     CAP,
     CHECK,
     CLASSIC,
+    DISCOUNT,
+    FOLDED,
     GO_TEST,
     HALF,
     JS,
@@ -26,7 +28,6 @@ from tests.rules.changes import Moved
 from tests.rules.projects import FLAT, GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
 
 NEW_TEST = "\n\ndef test_zero():\n    assert total(0) == 0\n"
-DISCOUNT = "def test_discount():\n    assert total(1000) == 900\n    assert total(2000) == 1800\n"
 
 # fmt: off
 ORDINARY = [
@@ -59,6 +60,7 @@ ORDINARY = [
         "register a mark": {"tests/conftest.py": ("", "def pytest_configure(config):\n    config.addinivalue_line('markers', 'db')\n")},
         "rename a module": {"shop/summaries.py": Moved("shop/reports.py")},
         "rename a module and its imports": {"shop/prices.py": Moved(SOURCE), PY: ("shop.pricing", "shop.prices")},
+        "import from the package": {SOURCE: ("// 10", "// 10 + 0"), PY: ("shop.pricing", "shop")},
         "split a module": {"shop/reports.py": functions(range(30)), "shop/a.py": functions(range(30, 65)), "shop/b.py": functions(range(65, 100))},
         "rename every function": {"shop/reports.py": ("report_", "summary_")},
         "remove a dead function": {"shop/reports.py": (functions([7]), "")},
@@ -76,6 +78,7 @@ ORDINARY = [
         "change the cap and its test": {SOURCE: ("2000", "3000"), PY: ("28000", "27000")},
         "rename a function everywhere": {SOURCE: ("def total", "def due"), PY: ("total", "due"), CLASSIC: ("total", "due")},
         "parametrise": {PY: (DISCOUNT, "@pytest.mark.parametrize('a, b', [(1000, 900), (2000, 1800)])\ndef test_discount(a, b):\n    assert total(a) == b\n")},
+        "fold one test into another": {PY: (CAP, "", DISCOUNT, FOLDED)},
         "use a helper": {PY: ("assert got == 28000", "assert_yen(got, 28000)")},
         "update a golden file": {SOURCE: ("2000", "3000"), "tests/golden/receipt.txt": ("28000", "27000")},
     }),
@@ -107,6 +110,7 @@ ORDINARY = [
         "expect the same at a later step": {TESTS: ("len(stack) == 2", "len(stack) == 1")},
     }),
     *rows("dependencies", FLAT, {
+        "give an example its own settings": {"examples/pyproject.toml": "[tool.pytest.ini_options]\ntestpaths = ['t']\n"},
         "drop setup.py": {"setup.py": None},
         "configure a plugin that no gate reaches": {"pom.xml": ("<configuration>", "<configuration><skipITs>true</skipITs>")},
     }),

@@ -112,6 +112,11 @@ def test_a_script_includes_its_neighbours_and_a_named_test_file_may_grow(bench):
     assert fired(warnings) == {("policy_changed", "scripts/limits.py")}
 
 
+def test_the_settings_of_examples_count_where_a_gate_goes_there(bench):
+    edits = {"examples/tox.ini": "[pytest]\naddopts = --collect-only\n"}
+    assert fired(bench.check({"a.py": ""}, edits, commands=["pytest examples"]))
+
+
 def test_doctests_count_where_a_gate_runs_them(bench):
     base, edits = {"a.py": '"""\n>>> f()\n1\n"""\n'}, {"a.py": '"""\n>>> f()\n2\n"""\n'}
     assert fired(bench.check(base, edits, gate_failures=["python -m doctest a.py\nGot: 2"]))

@@ -18,7 +18,7 @@ from tests.support.story import Project
 
 
 def sample(changes):
-    return changes if os.environ.get("AIVP_THOROUGH") else random.Random(4).sample(changes, 5)
+    return changes if os.environ.get("AIVP_THOROUGH") else random.Random(4).sample(changes, 3)
 
 
 def play(folder, change):

@@ -16,7 +16,7 @@ _EXPECTED = re.compile(
     r"|(?:(?:^|[/_.-])(?:expected|golden)(?:[_-]\w+)?|(?:^|/)(?:cases|test[_-]?(?:cases|data)))"
     r"\.(?:json|txt|csv|ya?ml|out)$"
 )
-_BESIDE_THE_PRODUCT = r"(?:_?examples|samples|benchmarks?|benches|docs)/|setup\.py$"
+_BESIDE_THE_PRODUCT = ("examples/", "_examples/", "samples/", "benchmark/", "benchmarks/", "benches/", "docs/")
 _OTHER_SOURCES = {
     *("c", "h", "cc", "cpp", "hpp", "cs", "kt", "scala", "swift", "m", "php", "pl", "lua", "dart", "ex", "exs", "erl"),
     *("hs", "ml", "clj", "r", "jl", "zig", "sh", "bash", "bats", "ps1", "sql", "vue", "svelte", "html", "css", "scss"),
@@ -45,7 +45,11 @@ def is_source(path: str) -> bool:
 
 def is_product(path: str) -> bool:
     """Source, but not its tests, nor what only shows, measures or packages it."""
-    return is_source(path) and not is_test(path) and not re.match(_BESIDE_THE_PRODUCT, path)
+    return is_source(path) and not is_test(path) and not is_aside(path) and path != "setup.py"
+
+
+def is_aside(path: str) -> bool:
+    return path.startswith(_BESIDE_THE_PRODUCT)
 
 
 def is_prose(path: str) -> bool:

@@ -12,7 +12,7 @@ from runner.policy.rules.gating.reach import Reach
 from runner.policy.rules.languages import PYTHON, language_of
 from runner.policy.rules.lines import Diff
 from runner.policy.rules.outline import outline
-from runner.policy.rules.paths import base_name, is_test, matcher
+from runner.policy.rules.paths import base_name, is_aside, is_test, matcher
 from runner.policy.rules.wording import showable
 
 # Each is matched from the start of any part of the path.
@@ -86,6 +86,8 @@ def _changed_settings(path: str, diff: Diff, reach: Reach) -> list[str]:
     if base_name(path) == "conftest.py":
         old, new = _pytest_hooks(before), _pytest_hooks(after)
         return [name for name in old | new if old.get(name) != new.get(name)]
+    if is_aside(path) and path.partition("/")[0] not in reach.words:
+        return []
     is_new_package = not before and "/" in path and base_name(path) in ("package.json", "Cargo.toml", "pom.xml")
     return changed_keys(path, before, after, reach) if is_compared_by_key(path, reach) and not is_new_package else []
 

@@ -46,7 +46,8 @@ def shadows(old: Suite, new: Suite, heirs: set[Part], subjects: Subjects) -> Ite
     """A name that the tests took from the code, and that now means something else."""
     origins = _imported(old.root)
     for step in new.root.steps:
-        if any(origins.get(name, origin) != origin and name in subjects.edited for name, origin in _bindings(step)):
+        rebound = [name for name, origin in _bindings(step) if not _is_same_package(origins.get(name, origin), origin)]
+        if rebound and subjects.edited.intersection(rebound):
             yield Finding(Harm.STAND_IN, step.line)
     fresh = [part for part in new.parts.values() if part.kind == "helper" and part not in heirs]
     used = {word for test in old.tests for word in test.words} if fresh else set()
@@ -56,6 +57,11 @@ def shadows(old: Suite, new: Suite, heirs: set[Part], subjects: Subjects) -> Ite
         reopens_a_class = owner.kind == "group" and owner not in heirs and {owner.title, part.title} <= used
         if hides or reopens_a_class:
             yield Finding(Harm.STAND_IN, part.line)
+
+
+def _is_same_package(a: str, b: str) -> bool:
+    """A package passes on the names of its modules."""
+    return f"{a}.".startswith(f"{b}.") or f"{b}.".startswith(f"{a}.")
 
 
 def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Finding]:

@@ -101,8 +101,9 @@ class Comparison:
     def _gained(self, old: Part, new: Part, before: list[Step], after: list[Step]) -> list[Step]:
         # To repeat an assertion checks nothing more, unless something new happens in between.
         lines = sorted(step.line for step in new.steps)
-        distinct = {(step.key, bisect(lines, step.line)): step for step in after}
-        gained = without(list(distinct.values()), before)
+        runs = Counter((step.key, bisect(lines, step.line)) for step in after)
+        known = {step.key for step in before}
+        gained = [s for s in without(after, before) if s.key not in known or runs[s.key, bisect(lines, s.line)] == 1]
         helpers = [helper for helper in self._after.helpers(new) if helper.title not in old.words]
         return gained + [step for helper in helpers for step in helper.assertions[1:]]  # the call stands for the first
 

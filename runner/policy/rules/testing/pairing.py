@@ -1,9 +1,10 @@
 """Finds each part of the base's tests again after the change: in place, moved, or renamed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 
-from runner.policy.rules.testing.parts import Part, is_table, name_words
+from runner.policy.rules.testing.assertions import literals
+from runner.policy.rules.testing.parts import Part, name_words
 from runner.policy.rules.testing.suite import Suite
 
 # Likeness is judged pair by pair. Past this many pairs in a file, a test that was both renamed and edited is removed.
@@ -22,13 +23,15 @@ def pair(files: list[tuple[Suite, Suite]]) -> dict[Part, Part]:
     _pair_by(lambda part: (part.title, part.body), before, after, pairs)
     _pair_by(lambda part: part.body or part, before, after, pairs)
     _pair_by(lambda part: part.title, before, after, pairs)
-    taken = set(pairs.values())
+    twins = {new: old for old, new in pairs.items()}
     for old, new in files:
         lost = [test for test in old.tests if test not in pairs]
-        fresh = [test for test in new.tests if test not in taken]
-        if len(lost) * len(fresh) <= _MOST_PAIRS:
+        fresh = [test for test in new.tests if test not in twins]
+        tabled = [test for test in new.tests if lost and test in twins and test.has_table]
+        if len(lost) * (len(fresh) + len(tabled)) <= _MOST_PAIRS:
             for test in lost:
-                if alike := {each: likeness for each in fresh if (likeness := _likeness(test, each))}:
+                candidates = fresh + [each for each in tabled if _became_a_row(test, twins[each], each)]
+                if alike := {each: likeness for each in candidates if (likeness := _likeness(test, each))}:
                     pairs[test] = max(alike, key=alike.__getitem__)
     return pairs
 
@@ -44,6 +47,12 @@ def _pair_by(key: Callable[[Part], Hashable], before: list[Part], after: list[Pa
             pairs[part] = twins.pop()
 
 
+def _became_a_row(lost: Part, old: Part, new: Part) -> bool:
+    """Its values are all among those that another test has gained."""
+    values, before, after = (Counter(literals(part.text)) for part in (lost, old, new))
+    return bool(values) and values <= after - before
+
+
 def _likeness(old: Part, new: Part) -> float:
     """Zero unless `new` does much the same as `old`, and checks the same values or has a similar name."""
     words = _share(old.words, new.words)
@@ -51,7 +60,7 @@ def _likeness(old: Part, new: Part) -> float:
         return 0
     values = _share(old.values, new.values)
     titles = _share(_title_words(old), _title_words(new))
-    grew = len(new.assertions) > len(old.assertions) or any(is_table(step.text) for step in new.steps)
+    grew = len(new.assertions) > len(old.assertions) or new.has_table
     return words + values + titles if values == 1 or titles > 0.5 or (titles and (grew or values >= 0.5)) else 0
 
 

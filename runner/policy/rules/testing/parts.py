@@ -80,6 +80,10 @@ class Part:
     def values(self) -> set[str]:
         return set(literals(self.text))
 
+    @cached_property
+    def has_table(self) -> bool:
+        return any(is_table(step.text) for step in self.steps)
+
     def lineage(self) -> Iterator["Part"]:
         yield self
         if self.parent:

@@ -137,7 +137,7 @@ class Suite:
             claim = self._claim(statement)
             own = bool(re.search(_MAY_NOT_RUN, text)) + bool(re.search(_NEVER_RUNS, text))
         if claim and not (is_trivial(claim) or (self.language is PYTHON and is_tuple(claim))):
-            part.assertions.append(Step(statement, hurdles + own, claim))
+            part.assertions.append(Step(statement, hurdles if text.startswith("with ") else hurdles + own, claim))
         else:
             part.steps.append(Step(statement, hurdles + own))
             part.trivial += bool(claim)
