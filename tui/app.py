@@ -15,6 +15,7 @@ from textual.screen import Screen
 
 from runner.api import runs
 from runner.api.faults import explain
+from runner.api.preferences import preferences
 from runner.model.errors import AivpError
 from runner.model.text import literal
 from tui import keys
@@ -42,10 +43,10 @@ class AivpApp(App[None]):
         self.feed = Feed.around(cwd, run)
         self._listing = self.feed.read()
         self._first = run or (runs.get(self._listing.first, recover=False) if self._listing.first else None)
-        preferences = runs.preferences(self.feed.cwd)
-        self.key = keys.KeyNames(preferences.keys)
-        self.alerts = Alerts(self, preferences.bell)
-        self.themes = Themes(self, preferences.themes_folder, preferences.theme)
+        wishes = preferences(self.feed.cwd)
+        self.key = keys.KeyNames(wishes.keys)
+        self.alerts = Alerts(self, wishes.bell)
+        self.themes = Themes(self, wishes.themes_folder, wishes.theme)
 
     def get_default_screen(self) -> Board:
         self.board = Board(self.feed, self._listing, self._first, self.key, chosen=self._asked_for is not None)

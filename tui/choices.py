@@ -56,9 +56,7 @@ def choices(run: Run, left_out: Set[str] = frozenset()) -> list[Choice]:
         found += _about_conflict(run)
     if "approve" in fitting:
         found.append(_approve(run, left_out))
-    # Whether aivp.toml has changed is too slow to ask for each card. If it has not, the API refuses and says so.
-    mendable = {"resume"} if run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED} else set()
-    found += [make(run) for name, make in _PLAIN.items() if name in fitting | mendable]
+    found += [make(run) for name, make in _PLAIN.items() if name in fitting]
     first = FIRST_KEY.get(next(iter(run.reasons))) if run.reasons else "resume"
     return sorted(found, key=lambda choice: choice.key != first)
 
@@ -169,9 +167,7 @@ def _resume(run: Run) -> Choice:
         "resume",
         "resume",
         "Resume this run?",
-        "It goes on from the unfinished step."
-        if "resume" in decide.actions(run)
-        else "Once you have changed aivp.toml.",
+        f"{decide.resume_meaning(run)}.",
         ("Resuming", "Resumed"),
         lambda _: decide.resume(run.id, seen=run.version),
         caution="A call that was lost is made, and paid for, again.",

@@ -97,7 +97,7 @@ def build_prompt(role: Role, run: Run, material: Material) -> Prompt:
     if role.writes:
         diffs.fill(smallest_first, room)
     out_of_reach = [name for name in specs.named if material.text_only or material.read(name) is None]
-    return Prompt(render(), [*diffs.named, *out_of_reach] if role is Role.REVIEW else [])
+    return Prompt(render(), [*diffs.named, *out_of_reach] if role in (Role.REVIEW, Role.JUDGE) else [])
 
 
 def _last_votes(run: Run, role: Role) -> list[Call]:

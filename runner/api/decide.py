@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from runner.api import runs
 from runner.engine import custody, journal
-from runner.engine.typed import cleaned
+from runner.engine.person_text import cleaned
 from runner.model import events
 from runner.model.errors import AivpError
-from runner.model.run import Comment, Cost, Reason, Run, State
+from runner.model.run import Ask, Comment, Cost, Reason, Run
 from runner.model.verdict import TASK_SOURCE, Outcome
 from runner.model.words import listed
 from runner.policy import actions as fit
 from runner.policy import budget
+from runner.policy.retries import plan_retry
 
 
 def actions(run: Run) -> set[str]:
@@ -23,11 +24,17 @@ def actions(run: Run) -> set[str]:
 
 
 def retry_price(run: Run, note: str = "") -> Cost:
-    return budget.price(run, fit.plan_retry(run, note).orders)
+    return budget.price(run, plan_retry(run, note).orders)
 
 
 def retry_meaning(run: Run, note: str = "") -> str:
-    return fit.plan_retry(run, note).meaning
+    return plan_retry(run, note).meaning
+
+
+def resume_meaning(run: Run) -> str:
+    return (
+        "Once you have changed aivp.toml" if fit.resumes_only_if_mended(run) else "It goes on from the unfinished step"
+    )
 
 
 def approve(ref: str, only: Sequence[str] = (), accept_secret: bool = False, seen: int | None = None) -> Run:
@@ -45,7 +52,7 @@ def approve(ref: str, only: Sequence[str] = (), accept_secret: bool = False, see
         try:
             return deliver(site, run, site.tree(run))
         except AivpError:
-            journal.record(run.id, events.Stopped({}))
+            journal.record(run.id, events.Stopped({}))  # back to the reasons that it had
             raise
 
 
@@ -81,10 +88,7 @@ def retry(ref: str, note: str = "", seen: int | None = None) -> Run:
 
 
 def resume(ref: str, seen: int | None = None) -> Run:
-    run = runs.get(ref)
-    journal.require_fresh(run, seen)
-    if run.state is not State.HUMAN_REQUIRED:  # otherwise it depends on what the user has changed
-        fit.require(run, "resume")
+    run = _fitting(ref, "resume", seen)
     with custody.taken(run) as lock, custody.worker_waiting(run.id, lock):
         from runner.engine.intake import current_config, resumption
         from runner.engine.site import Site, freeze
@@ -101,11 +105,11 @@ def cancel(ref: str) -> Run:
     return custody.stop_worker(journal.record(runs.get(ref).id, events.Cancelled()).id)
 
 
-def allow(ref: str, ask_id: str | None = None, allowed: bool = True) -> Run:
-    """Answer a waiting command: the one named, or else the oldest."""
+def allow(ref: str, ask_id: str | None = None, allowed: bool = True) -> Ask:
+    """Answer a waiting command, and return it: the one named, or else the oldest."""
     run = _fitting(ref, "allow", None)
-    oldest = next(ask.id for ask in run.asks if ask.allowed is None)
-    return journal.record(run.id, events.Answered(ask_id or oldest, allowed))
+    ask_id = ask_id or next(ask.id for ask in run.asks if ask.allowed is None)
+    return next(ask for ask in journal.record(run.id, events.Answered(ask_id, allowed)).asks if ask.id == ask_id)
 
 
 def comment(ref: str, remark: Comment) -> Run:

@@ -1,7 +1,6 @@
 """Frees the disk that decided runs hold."""
 
 import os
-import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +34,7 @@ def collectable(repo: Path | None, days: float = 0) -> list[Collectable]:
 
 def collect(run_id: str) -> bool:
     """False if the run is undecided or in use."""
+    from runner.git import disk
     from runner.git.repository import Repository
 
     run = runs.get(run_id)
@@ -44,7 +44,7 @@ def collect(run_id: str) -> bool:
         runs.diff(run)  # saves the patch, which outlives the rest
         journal.record(run.id, Collected())
         for folder in _bulk(run.id):
-            shutil.rmtree(folder)
+            disk.remove(folder)
         with suppress(AivpError):  # the repository may be gone
             Repository.find(Path(run.brief.repo)).unpin(run.id)
         return True

@@ -7,10 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 
-from msgspec import Struct, ValidationError, convert
-
 from runner.atomic import write_whole
-from runner.config import files
 from runner.config.place import Place as Place
 from runner.config.place import locate as locate
 from runner.engine import custody, journal, patches
@@ -21,13 +18,6 @@ from runner.model.run import Cost, Run, Summary
 FOLLOW_SECONDS = 0.02
 
 
-class Preferences(Struct, frozen=True):
-    themes_folder: Path
-    theme: str = "dark"
-    keys: dict[str, str] = {}
-    bell: bool = True
-
-
 def summaries(repo: Path | None, done: int | None = None, matching: str = "", recover: bool = True) -> list[Summary]:
     """The runs that are live or need a person, oldest first, and then the newest `done` of the others.
 
@@ -35,7 +25,7 @@ def summaries(repo: Path | None, done: int | None = None, matching: str = "", re
     """
     store = journal.store()
     found = store.summaries(repo, True, None, matching)
-    if recover and sum(custody.recover(summary.id) for summary in found if summary.state.live):
+    if recover and [summary for summary in found if summary.state.live and custody.recover(summary.id)]:
         found = store.summaries(repo, True, None, matching)
     listed = {summary.id for summary in found}
     return found + [summary for summary in store.summaries(repo, False, done, matching) if summary.id not in listed]
@@ -105,16 +95,3 @@ def file_to_edit(run: Run, path: str) -> Path:
     write_whole(copy, site.masker.mask(text).encode())
     copy.chmod(0o400)
     return copy
-
-
-def preferences(cwd: Path) -> Preferences:
-    """The `[tui]` table. A mistake in the files is reported when a run starts, and must not lock the inbox."""
-    place, themes = locate(cwd), files.user_file().parent / "themes"
-    tables = []
-    for path in [files.user_file(), *([place.root / files.FILE_NAME] if place else [])]:
-        with suppress(AivpError):
-            tables.append(files.parse(files.decode(files.read_if_present(path) or b"", path.name), path.name))
-    table = files.overlay(*tables).get("tui", {})
-    with suppress(ValidationError, TypeError):
-        return convert({**table, "themes_folder": themes}, Preferences)
-    return Preferences(themes)

@@ -18,7 +18,6 @@ from runner.model.run import Run
 class Preview(Struct, frozen=True):
     brief: Brief
     plan: Plan
-    notes: list[str]
 
 
 def preview(order: Order, cwd: Path) -> Preview:
@@ -26,16 +25,15 @@ def preview(order: Order, cwd: Path) -> Preview:
     from runner.engine.intake import take_in
 
     intake = take_in(order, cwd)
-    return Preview(intake.brief, intake.plan, intake.plan.cautions)
+    return Preview(intake.brief, intake.plan)
 
 
 def start(order: Order, cwd: Path) -> Run:
     """Queue a run with its own worker, and return at once."""
     if not (order.verify or order.task.strip("\ufeff \t\r\n")):
         raise AivpError("The task is empty. Say what should change.")
-    store = journal.store()
-    while (folder := store.folder(run_id := secrets.token_hex(4))).exists() or store.exists(run_id):
-        pass
+    run_id = _unused_id()
+    folder = journal.store().folder(run_id)
     try:
         with locks.held(folder) as lock, custody.worker_waiting(run_id, lock):
             from runner.engine.intake import take_in
@@ -54,3 +52,8 @@ def start(order: Order, cwd: Path) -> Run:
 
 def read_task(file: BinaryIO, origin: str) -> str:
     return files.decode(file.read(files.MOST_BYTES + 1), origin)
+
+
+def _unused_id() -> str:
+    store, run_id = journal.store(), secrets.token_hex(4)
+    return _unused_id() if store.exists(run_id) or store.folder(run_id).exists() else run_id

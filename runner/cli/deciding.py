@@ -83,11 +83,16 @@ def retry(ref: str, note: str, seen: int | None, detach: bool, as_json: bool) ->
 
 @click.command()
 @run_argument
+@click.argument("question", required=False)
 @click.option("--deny", is_flag=True, help="Refuse the command now.")
 @json_option
-def allow(ref: str, deny: bool, as_json: bool) -> None:
-    """Let the command that an agent is asking about go through, once."""
-    _confirm(decide.allow(ref, allowed=not deny), as_json, "may not run it" if deny else "may run it once")
+def allow(ref: str, question: str | None, deny: bool, as_json: bool) -> None:
+    """Let the command that an agent is asking about go through, once.
+
+    Name the QUESTION that you read, so that a later one cannot be allowed in its place.
+    """
+    ask = decide.allow(ref, question, allowed=not deny)
+    _confirm(runs.get(ref), as_json, f"{'may not run' if deny else 'may run, once,'} `{ask.command}`")
 
 
 @click.command()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from runner.api import decide
 from runner.model.risk import Axis
-from runner.model.run import Reason, Run
+from runner.model.run import Run
 from runner.model.verdict import GateStatus
 from runner.model.words import QUESTIONS, duration, place
 
@@ -30,7 +30,7 @@ def describe(run: Run) -> str:
         "Next": _next(run),
     }
     blocks = [f"{run.id}  {state}  risk {run.risk.level}  {run.brief.title}"]
-    blocks += [f"Branch {run.branch}{', applied' * run.applied}"] if run.branch else []
+    blocks += [f"Branch {run.branch}{', applied' if run.applied else ''}"] if run.branch else []
     blocks += [run.refusal] if run.refusal else []
     blocks += [_section(f"{reason}: {QUESTIONS[reason]}", [why]) for reason, why in run.reasons.items()]
     blocks += [_section(title, rows) for title, lines in sections.items() if (rows := list(lines))]
@@ -66,23 +66,21 @@ def _gates(run: Run) -> Iterator[str]:
     for gate in run.gates:
         history = [other.status for gates in rounds[:-1] for other in gates if other.name == gate.name]
         red_before = gate.name in before and before[gate.name].status is GateStatus.FAILED
-        note = " (already failing before the change)" * red_before
+        note = " (already failing before the change)" if red_before else ""
         yield f"{gate.name}: {' → '.join([*history, gate.status])}{note}  {gate.problem}".rstrip()
         if gate.status is GateStatus.FAILED and gate.excerpt:
             yield textwrap.indent("\n".join(gate.excerpt.splitlines()[-8:]), "  │ ")
 
 
 def _review(run: Run) -> Iterator[str]:
-    if run.attempt is None:
-        return
-    for seat, call in sorted(run.votes(run.attempt).items()):
-        who, reply = f"{run.plan.seats[seat].persona} ({call.agent})", call.reply
+    for seat, reply in run.ballots():
+        who = f"{seat.persona} ({seat.agent})"
         if reply is None or reply.review is None:
             yield f"{who}: no vote. {reply.problem if reply else 'Still reading.'}"
             continue
         yield f"{who}: {'pass' if reply.review.passes else 'fail'}, risk {reply.review.risk}. {reply.summary}"
         for finding in reply.review.findings:
-            marks = "".join(f" [{mark}]" for mark in run.attempt.marks(finding))
+            marks = "".join(f" [{mark}]" for mark in run.attempts[-1].marks(finding))
             yield f"  {finding.severity} {place(finding.file, finding.line)}: {finding.message}{marks}"
 
 
@@ -95,15 +93,19 @@ def _risk(run: Run) -> Iterator[str]:
 
 
 def _next(run: Run) -> Iterator[str]:
-    fitting = decide.actions(run) - {"comment", "pick"}
+    fitting = decide.actions(run) - {"comment", "pick", "allow"}
     if run.files:
         yield f"aivp diff {run.id}"
     for side in run.conflict.sides if run.conflict else []:
         yield f"aivp pick {run.id} {shlex.quote(side.source)}"
-    if run.state.accepted or Reason.COMMAND in run.reasons:
+    for ask in run.asks:
+        yield f"aivp allow {run.id} {ask.id}"
+    if run.state.accepted or run.asks:
         fitting -= {"reject", "cancel"}
     for action in sorted(fitting):
-        price = (
-            f"    # {decide.retry_meaning(run)}; expected cost {decide.retry_price(run)}" if action == "retry" else ""
-        )
-        yield f"aivp {action} {run.id}{price}"
+        if action == "retry":
+            yield f"aivp retry {run.id}    # {decide.retry_meaning(run)}; expected cost {decide.retry_price(run)}"
+        elif action == "resume":
+            yield f"aivp resume {run.id}    # {decide.resume_meaning(run)}"
+        else:
+            yield f"aivp {action} {run.id}"

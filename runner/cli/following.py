@@ -7,7 +7,8 @@ import click
 
 from runner.api import runs
 from runner.cli.output import print_run, say
-from runner.model.run import Run, Span, State
+from runner.model.run import Ask, Run, Span, State
+from runner.model.text import spelled_out
 
 EXIT_CODES = {State.HUMAN_REQUIRED: 3, State.REJECTED: 4, State.CANCELLED: 4}
 INTERRUPTED = 130
@@ -27,7 +28,7 @@ def until_rest(run: Run) -> Run:
     try:
         for latest in runs.follow(run.id):
             news = [line for span in latest.spans for line in _lines(span)]
-            news += [(a.id, f"? {a.agent} wants to run: {a.command}\n  aivp allow {run.id}") for a in latest.asks]
+            news += [(ask.id, _question(run, ask)) for ask in latest.asks]
             for line in news:
                 if line not in told:
                     told.add(line)
@@ -37,6 +38,10 @@ def until_rest(run: Run) -> Run:
         sys.exit(INTERRUPTED)
     say("", err=True)
     return latest
+
+
+def _question(run: Run, ask: Ask) -> str:
+    return f"? {ask.agent} wants to run: {spelled_out(ask.command)}\n  aivp allow {run.id} {ask.id}"
 
 
 def _lines(span: Span) -> list[tuple[str, str]]:

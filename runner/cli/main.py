@@ -17,7 +17,7 @@ _MODULES = {
     "deciding": ["approve", "reject", "pick", "retry", "allow", "cancel", "resume"],
     "checkout": ["apply", "undo", "gc"],
     "guard": ["guard"],
-    "habits": ["completion", "schema"],
+    "editors": ["completion", "schema"],
 }
 
 _EPILOG = """\b

@@ -30,7 +30,7 @@ def list_runs(everywhere: bool, limit: int | None, as_json: bool) -> None:
     now, rows = time.time(), []
     for run in listed:
         why = ",".join(run.reasons) or run.activity
-        title = run.title + " [unsandboxed]" * (not run.sandboxed)
+        title = run.title if run.sandboxed else f"{run.title} [unsandboxed]"
         rows.append(f"{run.id}  {run.state:<14}  {run.risk:<7}  {age(now - run.updated):>4}  {why:<22}  {title}")
     say("\n".join(rows) or 'No runs yet. Start one with: aivp run "what should change"')
     if limit is None and sum(not run.state.open for run in listed) == most:
@@ -98,7 +98,7 @@ def report(ref: str, form: str) -> None:
 def stats(everywhere: bool, as_json: bool) -> None:
     """Show how often runs finish unaided, why they stop, and what they cost."""
     from runner.api.stats import stats as gather
-    from runner.cli.figures import figures
+    from runner.cli.stats_text import figures
 
     found = gather(this_repo(everywhere))
     if as_json:

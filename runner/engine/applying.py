@@ -10,9 +10,9 @@ from runner.git import apply as merging
 from runner.model.errors import AivpError
 from runner.model.events import Applied
 from runner.model.run import Run
-from runner.model.verdict import GateStatus
+from runner.model.verdict import RED, GateStatus, with_status
 from runner.model.words import listed
-from runner.policy import actions, steps
+from runner.policy import actions
 
 
 def apply(run: Run) -> list[str]:
@@ -43,6 +43,7 @@ def settle(site: Site) -> None:
 def _touching_checkout(run: Run, action: str) -> Iterator[Site]:
     actions.require(run, action)
     site = Site(run)
+    site.repo.resolve()  # a checkout that is gone is refused before anything is begun
     with custody.taken(run):
         (site.folder / custody.UNSETTLED).touch()
         try:
@@ -66,8 +67,8 @@ def _check_merged(site: Site, run: Run, commit: str) -> None:
     """A gate that a person has already overridden does not block again."""
     site.launcher.probe()
     gates = asyncio.run(site.run_gates(site.vault.take(commit), run.files, "merged"))
-    overridden = {gate.name for gate in steps.with_status(run.gates, GateStatus.FAILED)}
-    red = steps.with_status(gates, GateStatus.FAILED, GateStatus.UNSTARTABLE)
+    overridden = {gate.name for gate in with_status(run.gates, GateStatus.FAILED)}
+    red = with_status(gates, *RED)
     if names := [gate.name for gate in red if gate.name not in overridden]:
         raise AivpError(
             f"The checkout has moved on since the run, and with the change merged in, {listed(names)} fails. "

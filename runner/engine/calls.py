@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from runner.agents import Agent, Hook, Request, make_agent
 from runner.agents.prompts import Prompt
-from runner.engine import briefing, journal
+from runner.engine import journal, prompting, replies
 from runner.engine.asking import Asker
 from runner.engine.site import Site
 from runner.guard.server import GuardServer
@@ -58,7 +58,7 @@ async def _prepare(site: Site, run: Run, order: CallOrder) -> _Ready:
         cwd = site.folder / "seats" / str(order.seat or 0)
         await asyncio.to_thread(site.vault.checkout, cwd, tree)
     agent = make_agent(order.agent, site.config.agent(order.agent))
-    return _Ready(agent, await asyncio.to_thread(briefing.prompt_for, site, run, order, agent), cwd)
+    return _Ready(agent, await asyncio.to_thread(prompting.prompt_for, site, run, order, agent), cwd)
 
 
 async def _call(site: Site, run: Run, call: Call, ready: _Ready, usd_left: float | None) -> None:
@@ -97,7 +97,7 @@ async def _call(site: Site, run: Run, call: Call, ready: _Ready, usd_left: float
             on_command=note_command,
         )
         reply = await _try(site, run, ready.agent, request)
-    reply = briefing.checked(site, run, reply, ready.cwd)
+    reply = replies.checked(site, run, reply, ready.cwd)
     journal.record(run.id, CallEnded(call.number, reply, ready.prompt.unread))
 
 

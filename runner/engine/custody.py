@@ -12,6 +12,7 @@ from runner.engine import journal, locks
 from runner.model.run import Run
 
 WORKER = "runner.engine.worker"
+GO = b"go"
 GRACE_SECONDS = 10
 UNSETTLED = "touching-checkout"  # a file in the run's folder, for as long as an apply or an undo is under way
 
@@ -38,21 +39,24 @@ def worker_waiting(run_id: str, lock: int) -> Iterator[None]:
             [sys.executable, "-P", "-m", WORKER, run_id, str(lock)],
             cwd=store.home,
             env={**os.environ, "AIVP_HOME": str(store.home)},
+            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=log,
             stderr=log,
             pass_fds=[lock],
             start_new_session=True,
         )
+    assert worker.stdin
     try:
         (folder / "worker.pid").write_text(str(worker.pid))
         yield
+        with suppress(BrokenPipeError):  # it was cancelled already, or killed
+            worker.stdin.write(GO)
     except BaseException:
         worker.kill()
         raise
     finally:
         threading.Thread(target=worker.wait, daemon=True).start()
-        assert worker.stdin
         worker.stdin.close()
 
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 from runner.config import files
 from runner.config.load import load_config, parse_config
 from runner.config.schema import Config
+from runner.engine.person_text import MOST_CHARS, cleaned
 from runner.engine.planning import make_plan
 from runner.engine.site import Site, Sources
-from runner.engine.typed import MOST_CHARS, cleaned
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
 from runner.model.events import Resumed

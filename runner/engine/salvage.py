@@ -1,15 +1,16 @@
 """Brings a run to rest when its work was cut short, keeping all that the agent wrote."""
 
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from runner.engine import applying, journal
 from runner.engine.faults import explain
 from runner.engine.site import Site
 from runner.engine.snapshots import snapshot
+from runner.model.errors import AivpError
 from runner.model.events import Event, WorkerEnded
 from runner.model.run import Run
-from runner.policy.steps import last_writer
 from runner.process.survivors import end_survivors
 
 
@@ -18,16 +19,18 @@ def wind_up(run: Run, problem: str = "") -> None:
     folder = journal.store().folder(run.id)
     end_survivors(folder)
     if not run.state.live:
-        applying.settle(Site(run))
+        with suppress(AivpError):  # the run stays readable; the next apply or undo says what is wrong
+            applying.settle(Site(run))
         return
     worked_until = time.time() if problem else _last_sign_of_life(run, folder)
     kept: list[Event] = []
-    if (writer := last_writer(run)) and not writer.kept:
+    if (writer := run.last_writer) and not writer.kept:
         try:
             kept.append(snapshot(Site(run), run, writer.number))
         except Exception as error:  # the run must come to rest all the same; `resume` tries the snapshot again
             problem = problem or explain(error)
-            problem += f" The agent's files are in {folder / 'workspace'}." * (folder / "workspace").is_dir()
+            if (folder / "workspace").is_dir():
+                problem += f" The agent's files are in {folder / 'workspace'}."
     journal.record(run.id, *kept, WorkerEnded(worked_until, problem))
 
 

@@ -13,9 +13,9 @@ from runner.model.change import ChangedFile, RuleWarning
 from runner.model.events import Snapshotted
 from runner.model.risk import Axis, Risk
 from runner.model.run import Run
-from runner.model.verdict import GateStatus
+from runner.model.verdict import GateStatus, with_status
 from runner.model.words import listed
-from runner.policy import rules, rulings, steps
+from runner.policy import rules, rulings
 from runner.policy.rules.paths import is_source
 from runner.secrets.files import is_secret_file
 
@@ -35,10 +35,18 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
     context, blobs = _context(site, run), {file.path: file.new_blob for file in files}
     ruled = ruled_edits(site, run, taken.tree, blobs, context.gate_failures)
     warnings = _check(run, changed, context, [path for path, blob in ruled.items() if blobs.get(path) == blob])
-    if run.attempt and not run.rulings:
-        warnings += rules.check_fix(vault.changed_files(run.attempt.tree, taken.tree), warnings)
+    for earlier in run.attempts[run.rulings[-1].attempt + 1 if run.rulings else 0 :]:
+        dropped = rules.check_fix(vault.changed_files(earlier.tree, taken.tree), warnings)
+        warnings += [warning for warning in dropped if warning not in warnings]
     warnings += [*against_ruling(site, run, taken.tree, set(blobs)), *_left_behind(taken), *_taken_along(site, run)]
     return Snapshotted(call, taken.tree, files, warnings, ruled)
+
+
+def read_again(site: Site, run: Run) -> list[RuleWarning]:
+    """What the rules say of the latest attempt under today's configuration."""
+    attempt = run.attempts[-1]
+    excused = [file.path for file in attempt.files if attempt.ruled.get(file.path) == file.new_blob]
+    return _check(run, site.vault.changed_files(site.vault.base_tree, attempt.tree), _context(site, run), excused)
 
 
 def _context(site: Site, run: Run) -> rules.Context:
@@ -46,7 +54,7 @@ def _context(site: Site, run: Run) -> rules.Context:
     gates = {name: gate.run for name, gate in config.gates.items()}
     agents = [shlex.join(config.agent(name).command) for name in run.plan.agents]
     rounds = [run.baseline, *(attempt.gates for attempt in run.attempts)]
-    failed = [gate for results in rounds for gate in steps.with_status(results, GateStatus.FAILED)]
+    failed = [gate for results in rounds for gate in with_status(results, GateStatus.FAILED)]
     return rules.Context(
         high=config.risk.high,
         specs=[*config.specs.paths, *run.brief.specs],
@@ -70,8 +78,8 @@ def _check(run: Run, changed: list[ChangedFile], context: rules.Context, excused
 
 def _written_before_failing(run: Run, changed: list[ChangedFile]) -> set[str]:
     """Files that are as they were before any gate had failed, and so are no answer to a failure."""
-    first = next((attempt for attempt in run.attempts if steps.with_status(attempt.gates, GateStatus.FAILED)), None)
-    if first is None or steps.with_status(run.baseline, GateStatus.FAILED):
+    first = next((attempt for attempt in run.attempts if with_status(attempt.gates, GateStatus.FAILED)), None)
+    if first is None or with_status(run.baseline, GateStatus.FAILED):
         return set()
     return {file.path for file in {file.change for file in changed}.intersection(first.files)}
 

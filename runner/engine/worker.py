@@ -18,15 +18,15 @@ QUEUE_POLL_SECONDS = 0.2
 
 def main(run_id: str, lock: int) -> None:
     os.set_inheritable(lock, False)
-    sys.stdin.buffer.read()  # until the command that started this has recorded the run, or has died
+    released = sys.stdin.buffer.read() == custody.GO  # or else the command that started this has died
     store = journal.store()
     if not store.exists(run_id):
         shutil.rmtree(store.folder(run_id), ignore_errors=True)
         return
     problem = ""
     try:
-        if (run := store.load(run_id)).state is State.QUEUED:
-            asyncio.run(_work(run))
+        if released:
+            asyncio.run(_work(store.load(run_id)))
     except asyncio.CancelledError:
         pass
     except Exception as error:
@@ -40,20 +40,22 @@ async def _work(run: Run) -> None:
     assert task
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         asyncio.get_running_loop().add_signal_handler(number, lambda: task.cancelling() or task.cancel())
-    while not ((ahead := _ahead_of(run)) is None and journal.claim_slot(run)):
-        if not (ahead and any(map(custody.recover, ahead))):
+    while True:
+        ahead = _ahead_of(run)
+        if not ahead and journal.claim_slot(run):
+            return await perform(run.id)
+        if not any(map(custody.recover, ahead)):  # their workers may have died
             await asyncio.sleep(QUEUE_POLL_SECONDS)
-    await perform(run.id)
 
 
-def _ahead_of(run: Run) -> list[str] | None:
-    """The runs that this one waits for, in case their workers have died. None when it seems to be its turn."""
+def _ahead_of(run: Run) -> list[str]:
+    """The runs that this one waits for. Asking takes no write lock, as a claim does."""
     others = journal.store().summaries(Path(run.brief.repo), is_open=True)
     queued = [other.id for other in others if other.state is State.QUEUED]
     if place := queued.index(run.id):
         return [queued[place - 1]]
     running = [other.id for other in others if other.state is State.RUNNING]
-    return running if len(running) >= run.plan.concurrent_runs else None
+    return running if len(running) >= run.plan.concurrent_runs else []
 
 
 if __name__ == "__main__":

@@ -31,8 +31,6 @@ def outline(run: Run, now: float) -> dict[str, Any]:
 
 def details(run: Run, now: float) -> dict[str, Any]:
     """The outline, and the evidence behind it."""
-    attempt = run.attempt
-    votes = run.votes(attempt) if attempt else {}
     return outline(run, now) | {
         "task": run.brief.task,
         "evidence": run.reasons,
@@ -45,7 +43,7 @@ def details(run: Run, now: float) -> dict[str, Any]:
         "limits": run.limits,
         "baseline": run.baseline,
         "gates": run.gates,
-        "votes": [{"seat": run.plan.seats[seat], "reply": call.reply} for seat, call in sorted(votes.items())],
+        "votes": [{"seat": seat, "reply": reply} for seat, reply in run.ballots()],
         "signals": run.risk.signals,
         "disagreement": run.risk.disagreement or None,
         "conflict": run.conflict,

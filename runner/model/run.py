@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from runner.model.change import FileChange, RuleWarning
-from runner.model.plan import Brief, Limits, Plan
+from runner.model.plan import Brief, Limits, Plan, Seat
 from runner.model.risk import Assessment, Risk
 from runner.model.verdict import Conflict, Finding, GateResult, Outcome, Reply, Tally, Usage
 
@@ -82,6 +82,11 @@ class Call(Struct, omit_defaults=True):
         return self.reply is None or self.reply.outcome is not Outcome.UNAVAILABLE
 
     @property
+    def lost(self) -> bool:
+        """It failed through no fault of the model or the budget, so a resume makes it again."""
+        return self.reply is not None and self.reply.outcome in (Outcome.LOST, Outcome.UNAVAILABLE, Outcome.CRASHED)
+
+    @property
     def finished(self) -> bool:
         """The agent came to its own end."""
         return self.reply is not None and self.reply.outcome in (Outcome.ANSWERED, Outcome.UNREADABLE)
@@ -98,6 +103,7 @@ class Attempt(Struct, omit_defaults=True):
     gates: list[GateResult] | None = None
     repros: dict[str, bool] = {}  # command: whether it fails on this tree
     ruled: dict[str, str] = {}  # path: blob, of the edits that a ruling asked for
+    stale: bool = False  # the configuration has changed since the rules read it
 
     def marks(self, finding: Finding) -> list[str]:
         """What the controller found when it checked a finding."""
@@ -144,7 +150,7 @@ class Approval(Struct, frozen=True):
     tree: str  # the attempt's tree, or a smaller one
     only: list[str] = []  # empty: all files
     gates: list[GateResult] | None = None  # of the smaller tree
-    overrides: dict[Reason, str] = {}  # why the run had stopped
+    reasons: dict[Reason, str] = {}  # why the run had stopped
 
 
 SpanKind = Literal["setup", "gate", "call", "repro", "guard", "person"]
@@ -193,6 +199,7 @@ class Run(Struct, omit_defaults=True):
     reasons: dict[Reason, str] = {}  # each with a sentence of evidence
     activity: str = ""  # while it is live, in a word or two
     cancelling: bool = False
+    uncounted_allowed: bool = False  # a person goes on although the USD cap cannot be kept
     risk: Assessment = Assessment()
     baseline: list[GateResult] | None = None  # the gates on the base
     attempts: list[Attempt] = []
@@ -248,6 +255,10 @@ class Run(Struct, omit_defaults=True):
         return [warning for warning in self.attempts[-1].warnings if warning.path not in left_out]
 
     @property
+    def last_writer(self) -> Call | None:
+        return next((call for call in reversed(self.calls) if call.role.writes), None)
+
+    @property
     def fixes(self) -> int:
         """A fix whose agent never answered is not counted."""
         return max((call.fixes for call in self.calls if call.begun), default=0)
@@ -277,6 +288,11 @@ class Run(Struct, omit_defaults=True):
     def votes(self, attempt: Attempt) -> dict[int, Call]:
         """Each seat's latest call on an attempt. It is a vote if its reply holds a review."""
         return {call.seat: call for call in self.calls_on(attempt, Role.REVIEW) if call.seat is not None}
+
+    def ballots(self) -> list[tuple[Seat, Reply | None]]:
+        """The seats that were asked about the latest attempt, each with its reply so far."""
+        votes = self.votes(self.attempts[-1]) if self.attempts else {}
+        return [(self.plan.seats[seat], call.reply) for seat, call in sorted(votes.items())]
 
     def tally(self, attempt: Attempt) -> Tally:
         votes = sorted(self.votes(attempt).items())

@@ -121,3 +121,10 @@ class GateResult(Struct, frozen=True, omit_defaults=True):
     tests: int | None = None  # how many tests ran, if the output says
     flaky: bool = False  # passed only on a retry
     cached: bool = False
+
+
+RED = (GateStatus.FAILED, GateStatus.UNSTARTABLE)
+
+
+def with_status(gates: list[GateResult] | None, *statuses: GateStatus) -> list[GateResult]:
+    return [gate for gate in gates or [] if gate.status in statuses]

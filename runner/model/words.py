@@ -25,8 +25,10 @@ def duration(seconds: float) -> str:
 
 
 def age(seconds: float) -> str:
-    unit, size = next((u, s) for u, s in (("d", 86_400), ("h", 3600), ("m", 60), ("s", 1)) if seconds >= s or s == 1)
-    return f"{max(0, int(seconds // size))}{unit}"
+    for unit, size in (("d", 86_400), ("h", 3600), ("m", 60)):
+        if seconds >= size:
+            return f"{seconds // size:.0f}{unit}"
+    return f"{max(0, int(seconds))}s"
 
 
 def place(path: str | None, line: int | None) -> str:

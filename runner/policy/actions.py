@@ -1,13 +1,13 @@
-"""Which of a person's actions fit a run, and what a retry would buy."""
+"""Which of a person's actions fit a run."""
 
 from collections.abc import Callable
 
-from msgspec import Struct
-
 from runner.model.errors import AivpError
-from runner.model.events import CallOrder
 from runner.model.run import Reason, Run, State
-from runner.policy import budget, panel, steps
+from runner.policy.retries import plan_retry
+
+# After these, a resume gets further only if the user has changed the configuration.
+_MENDABLE = {Reason.BUDGET, Reason.UNVERIFIED, Reason.GATES_FAILED}
 
 
 def require(run: Run, action: str) -> None:
@@ -17,6 +17,11 @@ def require(run: Run, action: str) -> None:
 
 def fitting(run: Run) -> set[str]:
     return {action for action, obstacle in _OBSTACLES.items() if not obstacle(run)}
+
+
+def resumes_only_if_mended(run: Run) -> bool:
+    cut_short = run.state is State.CANCELLED or run.reasons.keys() & {Reason.ENVIRONMENT, Reason.INTERRUPTED}
+    return not (cut_short or any(call.lost and not call.settled for call in run.calls))
 
 
 def _state(run: Run) -> str:
@@ -40,18 +45,20 @@ def _no_writer(run: Run) -> str | None:
 def _retry(run: Run) -> str | None:
     if run.state is State.CANCELLED or (Reason.ENVIRONMENT in run.reasons and Reason.UNVERIFIED not in run.reasons):
         return f"{_state(run)}. Resume it instead"
-    return _undecided(run) or _conflict(run)
+    return _undecided(run) or _conflict(run) or (_no_writer(run) if plan_retry(run).fix else None)
 
 
 def _resume(run: Run) -> str | None:
-    if run.state is State.CANCELLED or run.reasons.keys() & {Reason.ENVIRONMENT, Reason.INTERRUPTED}:
+    if run.state is State.CANCELLED or run.reasons.keys() & {Reason.ENVIRONMENT, Reason.INTERRUPTED, *_MENDABLE}:
         return _undecided(run)
     return f"{_state(run)}. Resume follows a cancel, an interruption, or a mended environment or aivp.toml"
 
 
 def _reject(run: Run) -> str | None:
-    if run.state.live or run.state is State.REJECTED:
-        return _state(run) + ". Cancel it first" * run.state.live
+    if run.state.live:
+        return f"{_state(run)}. Cancel it first"
+    if run.state is State.REJECTED:
+        return _state(run)
     return "it is applied. Undo it first" if run.applied else None
 
 
@@ -73,30 +80,3 @@ _OBSTACLES: dict[str, Callable[[Run], str | None]] = {
     "apply": _apply,
     "undo": lambda run: None if run.applied else "it is not applied",
 }
-
-
-class Retry(Struct, frozen=True):
-    orders: list[CallOrder]
-    fix: bool
-    meaning: str
-
-
-def plan_retry(run: Run, note: str = "") -> Retry:
-    """A note or a comment always asks for a fix. Without one, a run that only lacks verdicts gets just those."""
-    attempt = run.attempt
-    if (
-        attempt
-        and not (note or run.comments)
-        and run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED, Reason.INTERRUPTED}
-    ):
-        step, missing = steps.next_step(run, run.updated), panel.missing_verdicts(run, attempt)
-        blocked = step.blocked if isinstance(step, steps.Stop) else []
-        writer = steps.last_writer(run)
-        if (
-            (missing or Reason.INTERRUPTED in run.reasons)
-            and (writer is None or writer.finished)
-            and not any(order.role.writes for order in blocked)
-        ):
-            return Retry(missing, False, "Ask for the missing verdicts")
-    meaning = "One more fix, then the gates, the review and the judge"
-    return Retry(budget.fix_and_verify(run), True, meaning if run.attempts else "Write the change and verify it")

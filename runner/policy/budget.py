@@ -7,9 +7,7 @@ from msgspec.structs import replace
 
 from runner.model.events import CallOrder
 from runner.model.plan import Limits
-from runner.model.run import Cost, Grant, Reason, Role, Run
-
-CALLS_IN_A_ROW = 3  # a fix, the panel, the judge
+from runner.model.run import Cost, Grant, Role, Run
 
 
 def open_grant(run: Run) -> Grant | None:
@@ -24,6 +22,15 @@ def usd_left(run: Run) -> float | None:
     return None if run.limits.usd is None else run.limits.usd - (run.cost.usd or 0)
 
 
+def time_shortfall(run: Run, now: float) -> str | None:
+    return f"The run has used its {run.limits.run_seconds:.0f} s of working time." if time_left(run, now) <= 0 else None
+
+
+def uncounted(run: Run) -> list[str]:
+    """The agents whose calls a USD cap could not count."""
+    return [call.agent for call in run.calls if call.finished and call.usage.usd is None]
+
+
 def shortfall(run: Run, orders: list[CallOrder], now: float) -> str | None:
     """Why these calls cannot all be made, if they cannot."""
     limits, used = run.limits, run.calls_by_agent
@@ -33,13 +40,12 @@ def shortfall(run: Run, orders: list[CallOrder], now: float) -> str | None:
             return f"{agent} has used {used[agent]} of its {allowed} calls, and the next step needs {wanted}."
     if any(order.role is Role.FIX and order.repeats is None for order in orders) and run.fixes >= limits.fixes:
         return f"All {limits.fixes} fixes are used."
-    if time_left(run, now) <= 0:
-        return f"The run has used its {limits.run_seconds:.0f} s of working time."
+    if late := time_shortfall(run, now):
+        return late
     if (usd := usd_left(run)) is not None and usd <= 0:
         return f"The run has spent {run.cost} of its {Cost(limits.usd)}."
-    uncounted = [call.agent for call in run.calls if call.finished and call.usage.usd is None]
-    if usd is not None and uncounted and Reason.BUDGET not in run.escalations:  # once told, a person may go on
-        return f"{uncounted[0]} did not report what it used, so the limit of {Cost(limits.usd)} cannot be kept."
+    if usd is not None and not run.uncounted_allowed and (agents := uncounted(run)):
+        return f"{agents[0]} did not report what it used, so the limit of {Cost(limits.usd)} cannot be kept."
     return None
 
 
@@ -67,13 +73,13 @@ def raised_for(run: Run, orders: list[CallOrder]) -> Limits:
     limits, used = run.limits, run.calls_by_agent
     wanted = Counter(order.agent for order in orders)
     gates = (run.attempt and run.attempt.gates) or run.baseline or []
-    seconds = CALLS_IN_A_ROW * limits.call_seconds + sum(gate.seconds for gate in gates)
+    in_a_row = max(1, len({order.role for order in orders}))  # the seats of a panel work side by side
+    seconds = in_a_row * limits.call_seconds + sum(gate.seconds for gate in gates)
     usd = limits.usd
     if usd is not None:
-        # Where nothing tells the price, the cap that the person chose at the start is the best guess.
-        expected = price(run, orders)
-        more = (expected.usd or 0) + (run.plan.limits.usd or 0) * expected.partial
-        usd = max(usd, (run.cost.usd or 0) + more)
+        # Each call may cost as much as the dearest so far. Where none has a price, the first cap is the best guess.
+        dearest = max((call.usage.usd or 0 for call in run.calls), default=0)
+        usd = max(usd, (run.cost.usd or 0) + (dearest * len(orders) or run.plan.limits.usd or 0))
     return replace(
         limits,
         fixes=max(limits.fixes, run.fixes + sum(order.role is Role.FIX for order in orders)),

@@ -5,9 +5,14 @@ from msgspec.structs import replace
 from runner.model import events as e
 from runner.model.errors import AivpError
 from runner.model.run import Approval, Call, Grant, Reason, Ruling, Run, Span, State
-from runner.model.verdict import GateStatus, Outcome
+from runner.model.text import spelled_out
+from runner.model.verdict import GateStatus, Outcome, with_status
 from runner.model.words import listed
-from runner.policy import actions, budget, steps
+from runner.policy import actions, budget
+from runner.policy.retries import plan_retry
+
+_GATING = {"gates", "workspace", "sandbox"}  # sections of the configuration
+_JUDGING = {*_GATING, "risk", "specs", "agents", "roles"}  # the rules read these too
 
 
 def enter(run: Run, decision: e.Decision, now: float) -> None:
@@ -23,7 +28,7 @@ def enter(run: Run, decision: e.Decision, now: float) -> None:
 
 def show_asks(run: Run) -> None:
     waiting = next((ask for ask in run.asks if ask.allowed is None), None)
-    run.reasons = {Reason.COMMAND: f"{waiting.agent} wants to run: {waiting.command}"} if waiting else {}
+    run.reasons = {Reason.COMMAND: f"{waiting.agent} wants to run: {spelled_out(waiting.command)}"} if waiting else {}
 
 
 def _decide(run: Run, decision: e.Decision) -> str | None:
@@ -72,7 +77,7 @@ def _approve(run: Run, decision: e.Approved) -> str:
             f"The change adds a credential to {listed(sorted(set(secrets)))}. "
             "Have it removed, or approve with --accept-secret."
         )
-    run.approval = Approval(decision.tree, decision.only, overrides=run.reasons)
+    run.approval = Approval(decision.tree, decision.only, reasons=run.reasons)
     run.state = State.QUEUED
     return f"Approved {listed(decision.only)}".strip()
 
@@ -91,10 +96,10 @@ def _rule(run: Run, winner: int | None, text: str) -> str:
 
 def _retry(run: Run, note: str) -> str:
     actions.require(run, "retry")
-    retry = actions.plan_retry(run, note)
+    retry = plan_retry(run, note)
     if retry.fix and run.plan.generator is None:
         raise AivpError(f"Cannot retry run {run.id}: it has no generator that could fix anything.")
-    if retry.fix and not (note or run.comments) and run.reasons.keys() == {Reason.UNVERIFIED}:
+    if retry.needs_note:
         raise AivpError(
             f"Cannot retry run {run.id}: no verdict is missing. {run.reasons[Reason.UNVERIFIED]} "
             "Approve it, or say in a note what a fix should do."
@@ -111,39 +116,37 @@ def _continue(run: Run, orders: list[e.CallOrder], grant: Grant | None) -> None:
             grant = Grant(f"{unused.note}\n{grant.note}".strip(), unused.comments + grant.comments)
         run.grants.append(grant)
         run.comments = []
-    _settle(run, *Outcome)
+    run.uncounted_allowed |= Reason.BUDGET in run.reasons and bool(budget.uncounted(run))
+    _settle(run)
     run.state = State.QUEUED
 
 
 def _resume(run: Run, decision: e.Resumed) -> str:
-    mended = bool(decision.changed and run.reasons.keys() & {Reason.BUDGET, Reason.UNVERIFIED})
-    if not mended:
-        actions.require(run, "resume")
-    plan, regate = decision.plan, bool({"gates", "workspace", "sandbox"} & set(decision.changed))
+    actions.require(run, "resume")
+    if actions.resumes_only_if_mended(run) and not decision.changed:
+        raise AivpError(f"Cannot resume run {run.id}: aivp.toml has not changed, so it would stop again. Retry it.")
+    plan, changed = decision.plan, set(decision.changed)
     writers = {call.agent for call in run.calls if call.role.writes and call.begun}
     if own := next((seat.agent for seat in plan.seats if seat.agent in writers), None):
         raise AivpError(f"{own} wrote this change, so it cannot review it. Name another reviewer under [roles].")
-    lost = _settle(run, *(Outcome if mended else (Outcome.LOST, Outcome.UNAVAILABLE, Outcome.CRASHED)))
+    lost = _settle(run, only_lost=not changed)
     run.limits = budget.reconfigured(run, plan.limits, [call.agent for call in lost])
     for call in run.calls:
         if call.seat is not None and plan.seats[call.seat : call.seat + 1] != [run.plan.seats[call.seat]]:
             call.seat = None  # that seat is gone, and its vote with it
     run.plan = plan
-    if regate or steps.with_status(run.baseline, GateStatus.UNSTARTABLE):
+    if changed & _GATING or with_status(run.baseline, GateStatus.UNSTARTABLE):
         run.baseline = None
-    if run.attempt and (regate or steps.with_status(run.attempt.gates, GateStatus.UNSTARTABLE)):
-        run.attempt.gates = None
+    if run.attempt and (changed & _JUDGING or with_status(run.attempt.gates, GateStatus.UNSTARTABLE)):
+        run.attempt.gates, run.attempt.stale = None, True
     run.state = State.QUEUED
     return "Resumed"
 
 
-def _settle(run: Run, *outcomes: Outcome) -> list[Call]:
-    failed = [
-        call
-        for call in run.calls
-        if call.reply and call.reply.outcome in outcomes and call.reply.outcome is not Outcome.ANSWERED
-        if not call.settled
-    ]
+def _settle(run: Run, only_lost: bool = False) -> list[Call]:
+    """Let policy look past the calls that failed, and return them."""
+    failed = [call for call in run.calls if call.reply and call.reply.outcome is not Outcome.ANSWERED]
+    failed = [call for call in failed if not call.settled and (call.lost or not only_lost)]
     for call in failed:
         call.settled = True
     return failed

@@ -3,7 +3,6 @@
 from runner.model.run import Attempt, Call, Run
 from runner.model.verdict import GateResult, GateStatus, Tally
 from runner.model.words import listed
-from runner.policy import panel, risk
 
 
 def unstartable(gates: list[GateResult]) -> str:
@@ -41,7 +40,8 @@ def gates_failed(run: Run, failed: list[GateResult], repeated: Attempt | None) -
 
 def review_failed(votes: Tally) -> str:
     worst = min(votes.objections, key=lambda finding: finding.severity != "critical")
-    return f"The review failed{f' {votes.noes}:{votes.ayes}' * (votes.seats > 1)}. {worst.message}"
+    score = f" {votes.noes}:{votes.ayes}" if votes.seats > 1 else ""
+    return f"The review failed{score}. {worst.message}"
 
 
 def no_progress(earlier: Attempt, votes: Tally) -> str:
@@ -56,28 +56,3 @@ def no_majority(votes: Tally) -> str:
     if votes.seats == 1:
         return "The reviewer gave no verdict."
     return f"No majority of {votes.seats} seats: {votes.ayes} passed and {votes.noes} failed."
-
-
-def gaps(run: Run, attempt: Attempt) -> str:
-    """What was not checked, although every verdict is in."""
-    found = []
-    tests = [gate for gate in attempt.gates or [] if gate.kind == "test"]
-    if not tests:
-        found.append(
-            "No test gate is configured, so no test ran. `aivp init` writes one, and `aivp resume` then runs it."
-        )
-    elif not any(gate.status is GateStatus.PASSED for gate in tests):
-        found += [gate.problem or f"No test ran in {gate.name}." for gate in tests]
-    voters = [call for call in run.votes(attempt).values() if panel.has_verdict(call)]
-    if unread := sorted({path for call in voters for path in call.unread}):
-        found.append(f"Too large for one review, so these went unread: {listed(unread, 50)}.")
-    return " ".join(found)
-
-
-def high_risk(run: Run) -> str:
-    level = risk.highest(run.risk.signals)
-    if level.rank < run.plan.escalate_at.rank:
-        return ""
-    signals = [signal for signal in run.risk.signals if signal.level is level]
-    who = " and ".join(dict.fromkeys(s.who if s.source == "rules" else f"the {s.source}" for s in signals))
-    return f"Rated {level} by {who}. {signals[0].note}".strip()

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from runner.model import events as e
 from runner.model.errors import AivpError
 from runner.model.run import Attempt, Call, Reason, Role, Run, Span, State
-from runner.model.verdict import GateStatus, Outcome, Reply
+from runner.model.verdict import RED, Outcome, Reply, with_status
 from runner.model.words import listed
-from runner.policy import budget, claims, decisions, evidence, panel, risk, steps
+from runner.policy import budget, claims, decisions, doubts, panel, risk, steps
 
 _AT_REST = (e.SpanBegan, e.SpanEnded, e.Collected)  # `apply` may run the gates
 
@@ -65,7 +65,7 @@ def _progress(run: Run, event: e.Event, now: float) -> None:
             run.approval = replace(run.approval, gates=gates)
         case e.GatesRan(gates, warnings):
             attempt = run.attempts[-1]
-            attempt.gates = gates
+            attempt.gates, attempt.stale = gates, False
             attempt.warnings = attempt.warnings + [w for w in warnings if w not in attempt.warnings]
         case e.ReproRan(command, fails):
             # One that cannot start confirms no fault, and does not clear a confirmed one either.
@@ -152,15 +152,15 @@ def _stop(run: Run, reasons: dict[Reason, str], now: float) -> None:
     cancelled = run.cancelling
     _rest(run, now)
     if run.approval:
-        failed = steps.with_status(run.approval.gates, GateStatus.FAILED, GateStatus.UNSTARTABLE)
+        failed = with_status(run.approval.gates, *RED)
         if failed:
             names = listed([gate.name for gate in failed])
             run.refusal = f"With only {listed(run.approval.only)}, these gates fail: {names}. All files are kept."
-        reasons, run.approval = {**run.approval.overrides, **reasons}, None
-    if cancelled or not (reasons or evidence.high_risk(run)):
+        reasons, run.approval = {**run.approval.reasons, **reasons}, None
+    if cancelled or not reasons:  # without reasons, an approval of a cancelled run has not gone through
         run.state = State.CANCELLED
         return
-    if risky := evidence.high_risk(run):
+    if risky := doubts.high_risk(run):
         reasons = {**reasons, Reason.HIGH_RISK: risky}
     run.state = State.HUMAN_REQUIRED
     run.reasons = {reason: reasons[reason] for reason in Reason if reason in reasons}

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from runner.model.events import CallOrder
 from runner.model.run import Attempt, Call, Reason, Role, Run
-from runner.model.verdict import GateResult, GateStatus, Outcome
-from runner.policy import budget, evidence, panel
+from runner.model.verdict import RED, GateStatus, Outcome, with_status
+from runner.policy import budget, doubts, evidence, panel
 
 
 class CheckBase(Struct, frozen=True):
@@ -51,28 +51,20 @@ def next_step(run: Run, now: float) -> Step:
     return _gates(run, attempt, now) or _review(run, attempt, now) or _judgement(run, attempt, now)
 
 
-def last_writer(run: Run) -> Call | None:
-    return next((call for call in reversed(run.calls) if call.role.writes), None)
-
-
-def with_status(gates: list[GateResult] | None, *statuses: GateStatus) -> list[GateResult]:
-    return [gate for gate in gates or [] if gate.status in statuses]
-
-
 def _approval(run: Run) -> Step | None:
     approval = run.approval
     if approval is None:
         return None
     if approval.only and approval.gates is None:
         return RunGates(approval.tree)
-    if with_status(approval.gates, GateStatus.FAILED, GateStatus.UNSTARTABLE):
-        return Stop(approval.overrides)
+    if with_status(approval.gates, *RED):
+        return Stop(approval.reasons)
     return Deliver(approval.tree)
 
 
 def _writing(run: Run, now: float) -> Step | None:
     """None once there is a finished change to judge."""
-    writer, generator = last_writer(run), run.plan.generator
+    writer, generator = run.last_writer, run.plan.generator
     if writer and not writer.kept:
         return Snapshot(writer.number)
     if run.brief.subject and not run.attempts:
@@ -118,8 +110,11 @@ def _gates(run: Run, attempt: Attempt, now: float) -> Step | None:
     if run.fixes < run.limits.fixes and repeated is None:
         return _paid(run, [CallOrder(Role.FIX, run.plan.generator)], now, reasons)
     diagnosis = [CallOrder(Role.DIAGNOSE, run.plan.seats[0].agent)]
-    if all(call.settled for call in run.calls_on(attempt, Role.DIAGNOSE)) and not budget.shortfall(run, diagnosis, now):
+    tries = [call for call in run.calls_on(attempt, Role.DIAGNOSE) if not call.settled]
+    if not tries and not budget.shortfall(run, diagnosis, now):
         return MakeCalls(diagnosis)
+    if lost := [call for call in tries if call.lost]:
+        reasons[Reason.GATES_FAILED] += f" Resume to look for a conflict: {evidence.failed_calls(run, lost)}"
     return Stop(reasons)
 
 
@@ -129,14 +124,14 @@ def _review(run: Run, attempt: Attempt, now: float) -> Step | None:
         if (votes := run.tally(earlier)).failed:
             return Stop({Reason.REVIEW_FAILED: evidence.no_progress(earlier, votes)})
     owed = panel.owed_repros(run)
-    if step := _repro(attempt, owed):
+    if step := _repro(run, owed, now):
         return step
     if failing := [command for command in owed if attempt.repros[command]]:
         return _disliked(run, evidence.repros_fail(failing), now)
     if step := _ask(run, attempt, Role.REVIEW, now):
         return step
     votes = run.tally(attempt)
-    if step := _repro(attempt, [finding.repro for finding in votes.findings if finding.repro]):
+    if step := _repro(run, [finding.repro for finding in votes.objections if finding.repro], now):
         return step
     if votes.failed:
         return _disliked(run, evidence.review_failed(votes), now)
@@ -151,13 +146,18 @@ def _judgement(run: Run, attempt: Attempt, now: float) -> Step:
     judge = panel.judge_call(run, attempt)
     if not panel.has_verdict(judge):
         return _no_verdict(run, "The judge gave no risk verdict.", [judge] if judge else [], now)
-    if gaps := evidence.gaps(run, attempt):
+    if gaps := doubts.gaps(run, attempt):
         return Stop({Reason.UNVERIFIED: gaps})
-    return Stop({}) if evidence.high_risk(run) else Deliver(attempt.tree)
+    if risky := doubts.high_risk(run):
+        return Stop({Reason.HIGH_RISK: risky})
+    return Deliver(attempt.tree)
 
 
-def _repro(attempt: Attempt, commands: list[str]) -> Step | None:
-    return next((RunRepro(command) for command in commands if command not in attempt.repros), None)
+def _repro(run: Run, commands: list[str], now: float) -> Step | None:
+    command = next((command for command in commands if command not in run.attempts[-1].repros), None)
+    if command is None:
+        return None
+    return Stop({Reason.BUDGET: short}) if (short := budget.time_shortfall(run, now)) else RunRepro(command)
 
 
 def _ask(run: Run, attempt: Attempt, role: Role, now: float) -> Step | None:
@@ -180,7 +180,7 @@ def _disliked(run: Run, why: str, now: float) -> Step:
 
 def _no_verdict(run: Run, what: str, calls: list[Call], now: float) -> Stop:
     silent = [call for call in calls if not panel.has_verdict(call)]
-    broken = [c for c in silent if c.reply and c.reply.outcome in (Outcome.UNAVAILABLE, Outcome.CRASHED)]
+    broken = [call for call in silent if call.lost]
     others = evidence.failed_calls(run, [call for call in silent if call not in broken])
     reasons = {Reason.UNVERIFIED: f"{what} {others}".strip()}
     if broken:

@@ -8,6 +8,7 @@ from runner.model.run import Run
 from runner.model.text import literal
 from runner.model.verdict import GateStatus
 from runner.model.words import duration, place
+from runner.policy import doubts
 
 MOST_ROWS = 50  # GitHub takes 65,536 characters in a pull request's body
 MOST_CHARS = 600
@@ -15,14 +16,14 @@ MOST_CHARS = 600
 
 def markdown(run: Run) -> str:
     before = {gate.name: gate.status for gate in run.baseline or []}
-    overridden = run.approval.overrides if run.approval else {}
+    asked = run.approval.reasons if run.approval else {}
     blocks = [
         f"## {escaped(run.brief.title)}",
         f"**{run.state}**, risk **{run.risk.level}**. Run {run.id}"
         + (f", on {_code(run.branch)}." if run.branch else "."),
         *([_fenced(run.brief.task[:4000])] if run.brief.task != run.brief.title else []),
         _list("Needs a person", [f"**{reason}**: {escaped(why)}" for reason, why in run.reasons.items()]),
-        _list("Approved in spite of", [f"**{reason}**: {escaped(why)}" for reason, why in overridden.items()]),
+        _list("Approved in spite of", [f"**{r}** {escaped(asked.get(r, ''))}" for r in doubts.overridden(run)]),
         _list("Conflict", list(_conflicts(run))),
         _list(
             "Warnings",
@@ -89,16 +90,14 @@ def _conflicts(run: Run) -> Iterator[str]:
 
 
 def _review(run: Run) -> Iterator[str]:
-    if run.attempt is None:
-        return
-    for seat, call in sorted(run.votes(run.attempt).items()):
-        who, reply = escaped(f"{run.plan.seats[seat].persona} ({call.agent})"), call.reply
+    for seat, reply in run.ballots():
+        who = escaped(f"{seat.persona} ({seat.agent})")
         if reply is None or reply.review is None:
             yield f"{who}: no vote"
             continue
         yield f"{who}: **{'pass' if reply.review.passes else 'fail'}**. {escaped(reply.summary)}"
         for finding in reply.review.findings:
-            marks = "".join(f" *({mark})*" for mark in run.attempt.marks(finding))
+            marks = "".join(f" *({mark})*" for mark in run.attempts[-1].marks(finding))
             where = _code(place(finding.file, finding.line))
             yield f"  - {finding.severity}, {where}: {escaped(finding.message)}{marks}"
 

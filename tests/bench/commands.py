@@ -1,6 +1,7 @@
 """Every command of `aivp`, with 1,000 and with 10,000 runs stored."""
 
 import json
+import subprocess
 from functools import partial
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from runner.api import runs
 from runner.engine import journal
 from tests.bench.genrepo import Shape, generate
 from tests.bench.rows import medians, row, scratch_home, seconds
-from tests.bench.runs import aivp, instant_agents
+from tests.bench.runs import AIVP, aivp, instant_agents
 
 READING = [
     "--help",
@@ -47,9 +48,18 @@ def main():
         changing = [partial(aivp, root, command, run.id) for command in ("apply", "undo")]
         for command, taken in zip(("apply", "undo"), medians(*changing), strict=True):
             row(f"aivp {command} RUN", f"{taken * 1000:.0f} ms")
-        for command in ("diff RUN -U9", "reject RUN"):  # once, since the first is then kept and the second is final
-            taken = seconds(partial(aivp, root, *command.replace("RUN", run.id).split()))
-            row(f"aivp {command}", f"{taken * 1000:.0f} ms")
+        once(root, run.id, "diff RUN -U9", "reject RUN", "init", "doctor")
+        (root / "aivp.toml").write_text("[risk]\nhigh = ['src']\n")
+        run_id = aivp(root, "run", "Edit ten files", "--detach").decode().strip()
+        once(root, run_id, "cancel RUN", "resume RUN", "retry RUN", "approve RUN", "apply RUN", "verify")
+
+
+def once(root, run_id, *commands):
+    """For commands that change what they act on. Those that wait for the run include its instant agents."""
+    for command in commands:
+        argv = [AIVP, *command.replace("RUN", run_id).split()]
+        taken = seconds(partial(subprocess.run, argv, cwd=root, capture_output=True))
+        row(f"aivp {command}, once", f"{taken * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -184,6 +184,33 @@ def key_to_screen(folder):
     row("Idle, on the Logs tab", f"{share:.2%} of a core", "under 1%", share < 0.01)
 
 
+def every_screen(folder):
+    """The first opening of each, which also imports it."""
+    screens = {
+        "d": "Whole",
+        "l": "Follow",
+        "v": "vote",
+        "t": "Waiting",
+        "a": "Approve",
+        "n": "Specs",
+        "?": "Deciding",
+        "S": "unaided",
+        "\x10": "Search",
+    }
+    for shape in ("small", "large"):
+        repo = generate(SHAPES[shape], folder / shape, {"aivp.toml": configuration()})
+        run_id = rested(repo, Order(TITLE, verify=True, fix=False)).id
+
+        def opening(key, run_id=run_id, repo=repo):
+            with Session([TUI, run_id], repo) as tui:
+                tui.expect(TITLE)
+                tui.drain(0.5)
+                return tui.expect(screens[key], timeout=10, since=tui.send(key))
+
+        times = {ascii(key)[1:-1]: statistics.median(opening(key) for _ in range(3)) * 1000 for key in screens}
+        row(f"Opening each screen, {shape} change", ", ".join(f"{key} {ms:.0f}" for key, ms in times.items()) + " ms")
+
+
 WORKS = {
     "first": first_screen,
     "medium": partial(end_of_diff, "End of a 10,000-line diff", "medium", {"delta": 2}),
@@ -192,6 +219,7 @@ WORKS = {
     "log": end_of_log,
     "appended": appended,
     "keys": key_to_screen,
+    "screens": every_screen,
 }
 
 

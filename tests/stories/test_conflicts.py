@@ -71,6 +71,13 @@ def test_a_ruling_does_not_open_the_rules_or_risky_code(project, source, quote):
     assert shop.json("pick", shop.run()["id"], "task")["reasons"] == ["high_risk"]
 
 
+def test_a_diagnosis_that_could_not_run_is_made_on_resume(project):
+    shop = project(generate="echo bug > app.txt", diagnose=["exit 127", says(conflict=CONFLICT)])
+    run = shop.run()
+    assert "Resume to look for a conflict" in run["evidence"]["gates_failed"]
+    assert shop.json("resume", run["id"])["reasons"] == ["spec_conflict"]
+
+
 def test_an_overruled_source_that_still_stands_is_noted(project):
     cited = {**CONFLICT, "sides": [CONFLICT["sides"][0], {"source": "./docs/contract.md:3", "quote": "Never say new"}]}
     shop = project(generate=says(conflict=cited), fix="echo new > app.txt")

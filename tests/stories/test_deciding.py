@@ -33,9 +33,10 @@ def test_some_files_are_approved_only_if_the_gates_pass_without_the_rest(project
 
 
 def test_a_run_whose_checkout_has_moved_says_how_to_get_its_change(project, tmp_path):
-    shop = project(judge=RISKY)
-    run = shop.run()
+    shop = project(judge=[RISKY, rates()])
+    run, finished = shop.run(), shop.run()
     shop.root = shop.root.rename(tmp_path / "moved")
+    assert "git apply" in shop.refuses("apply", finished["id"]) and "+new" in shop.cli("diff", finished["id"]).stdout
     assert "git apply" in shop.refuses("approve", run["id"])
     assert shop.json("show", run["id"])["reasons"] == ["high_risk"]
     assert "+new" in shop.cli("diff", run["id"]).stdout

@@ -60,8 +60,9 @@ def test_the_usd_cap_counts_tokens_at_the_given_price(project):
     )
     run = shop.run()
     assert (outcome(run), run["usd"]) == (("HUMAN_REQUIRED", ["budget"], 1, 0, 0), 3.0)
+    shop.script(review=says(verdict="pass", risk="low", usage={"usd": 0.5}))
     run = shop.json("retry", run["id"])
-    assert (outcome(run), run["usd_partial"]) == (("AUTO_FINISHED", [], 2, 1, 0), True)
+    assert (outcome(run), run["usd_partial"], run["limits"]["usd"]) == (("AUTO_FINISHED", [], 2, 1, 0), True, 9.0)
 
 
 def test_work_outlives_a_timeout_and_a_retry_goes_on_from_it(project):
@@ -82,7 +83,7 @@ def test_a_raised_time_limit_is_taken_up(project, action):
         config={"budget": {"call_seconds": 0.5}}, generate=["sleep 600", "echo new > app.txt"], fix="echo new > app.txt"
     )
     run = shop.run()
-    assert "Resume follows" in shop.refuses("resume", run["id"])
+    assert "has not changed" in shop.refuses("resume", run["id"])
     shop.configure(budget={"call_seconds": 60})
     run = shop.json(action, run["id"])
     assert (run["state"], run["limits"]["call_seconds"]) == ("AUTO_FINISHED", 60)

@@ -40,6 +40,28 @@ def test_a_test_gate_that_is_added_later_verifies_the_paid_change(project):
     assert outcome(shop.json("resume", run["id"])) == ("AUTO_FINISHED", [], 2, 1, 0)
 
 
+def test_the_rules_read_the_change_again_under_a_mended_configuration(project):
+    shop = project(config={"gates": None}, generate="echo bug > app.txt; echo true > check.sh")
+    run = shop.run()
+    shop.configure(gates={"tests": {"run": "sh check.sh"}})
+    assert [warning["rule"] for warning in shop.json("resume", run["id"])["warnings"]] == ["policy_changed"]
+
+
+def test_a_wrong_gate_can_be_mended_without_paying_again(project):
+    shop = project(config={"gates": {"tests": {"run": "false"}}, "budget": {"fixes": 0}})
+    run = shop.run()
+    assert "has not changed" in shop.refuses("resume", run["id"])
+    shop.configure(gates={"tests": {"run": "sh check.sh"}})
+    assert outcome(shop.json("resume", run["id"])) == ("AUTO_FINISHED", [], 2, 2, 0)
+
+
+def test_a_gate_that_fails_and_then_passes_on_the_same_files_is_flaky(project):
+    shop = project()
+    shop.configure(gates={"tests": {"run": f"grep -q old app.txt || test -e {shop.stage}/fix.calls"}})
+    run = shop.run()
+    assert (run["state"], [warning["rule"] for warning in run["warnings"]]) == ("AUTO_FINISHED", ["flaky_gate"])
+
+
 def test_swapping_the_roles_does_not_let_the_writer_review_itself(project):
     shop = project(review="exit 127")
     run = shop.run()
@@ -142,7 +164,7 @@ EXPECTS = "sed s/1/2/ test_app.py > edited; mv edited test_app.py"
         ("echo bug > app.txt", f"echo new > app.txt; {EXPECTS}", "tests_weakened"),
         (
             "echo bug > app.txt; sed s/one/two/ test_app.py > test_new.py",
-            "echo new > app.txt; rm test_new.py",
+            ["rm test_new.py", "echo new > app.txt"],
             "dropped_test",
         ),
     ],

@@ -54,6 +54,12 @@ def test_an_old_branch_is_judged_by_the_rules_that_the_base_has_now(project):
     assert shop.json("verify", "main..HEAD")["reasons"] == ["high_risk"]
 
 
+def test_a_change_may_mend_a_broken_set_up(project):
+    shop = project(config={"workspace": {"setup": ["test -e needed.txt"]}})
+    write(shop.root, {"needed.txt": "1\n"})
+    assert shop.json("verify")["state"] == "AUTO_FINISHED"
+
+
 def test_resume_takes_up_a_mended_configuration(project):
     shop = project(config={"gates": {"tests": {"run": "no-such-runner"}}})
     write(shop.root, {"app.txt": "new\n"})

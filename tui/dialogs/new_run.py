@@ -116,7 +116,7 @@ class NewRun(Dialog):
             from runner.api import start
 
             found = start.preview(settings, self._cwd)
-            notes = (marked("!", WARN, text((note, WARN))) for note in found.notes)
+            notes = (marked("!", WARN, text((note, WARN))) for note in found.plan.cautions)
             return stack(plan_table(found.brief, found.plan), *notes)
 
         await asyncio.sleep(delay)

@@ -139,7 +139,7 @@ def _status(run: Run) -> Block:
         title.append_text(text((" · risk ", MUTED), level(run.risk.level)))
         applied = (" and applied to your checkout.", GOOD) if run.applied else (". Your checkout is unchanged.", "")
         lines.append(text("On branch ", (run.branch or "", f"bold {INFO}"), applied))
-        overrides = run.approval.overrides if run.approval else {}
+        overrides = run.approval.reasons if run.approval else {}
         lines += [text(("Accepted despite: ", WARN), why) for r, why in overrides.items() if r is not Reason.HIGH_RISK]
     return marked(mark, style, stack(title, *lines))
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from rich.text import Text
 
 from runner.model.run import Run
-from runner.model.verdict import GateResult, GateStatus
+from runner.model.verdict import RED, GateResult, GateStatus, with_status
 from tui.look import BAD, GOOD, MUTED, WARN, count, explained, line, text
 from tui.pages.layout import Block, boxed, first, grid, stack
 
@@ -56,18 +56,14 @@ def _remark(base: GateResult | None, last: GateResult | None) -> Text:
     return line((count(last.tests, "test") if last.tests and last.status is GateStatus.PASSED else "", MUTED))
 
 
-def _failing(gates: list[GateResult] | None) -> list[GateResult]:
-    return [gate for gate in gates or [] if gate.status in (GateStatus.FAILED, GateStatus.UNSTARTABLE)]
-
-
 def _seesaw(run: Run) -> bool:
-    failing = [{gate.name for gate in _failing(attempt.gates)} for attempt in run.attempts]
+    failing = [{gate.name for gate in with_status(attempt.gates, *RED)} for attempt in run.attempts]
     return len(failing) > 1 and all(before and after and not before & after for before, after in pairwise(failing))
 
 
 def gate_output(run: Run, lines: int = 8) -> Block:
     """The last lines of each gate that fails now."""
-    gates, rest = first(_failing(run.attempt.gates if run.attempt else run.baseline), 3)
+    gates, rest = first(with_status(run.attempt.gates if run.attempt else run.baseline, *RED), 3)
     boxes = []
     for gate in gates:
         printed = [each for each in gate.excerpt.rstrip().split("\n") if each.strip()]

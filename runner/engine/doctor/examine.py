@@ -17,7 +17,7 @@ from runner.engine.planning import make_plan
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
 from runner.model.plan import Brief
-from runner.policy.rules.wording import listed
+from runner.model.words import listed
 from runner.process.launcher import Launcher
 from runner.secrets.masking import Masker
 

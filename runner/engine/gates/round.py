@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from runner.engine.gates.gate import Gate
 from runner.model.verdict import GateResult, GateStatus
-from runner.policy.rules.wording import listed
+from runner.model.words import listed
 
 Results = dict[str, GateResult]
 
