@@ -188,12 +188,12 @@ def every_screen(folder):
     """The first opening of each, which also imports it."""
     screens = {
         "d": "Whole",
-        "l": "Follow",
+        "l": "verdict",
         "v": "vote",
         "t": "Waiting",
         "a": "Approve",
-        "n": "Specs",
-        "?": "Deciding",
+        "n": "specs",
+        "?": "pick_first",
         "S": "unaided",
         "\x10": "Search",
     }
