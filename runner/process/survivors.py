@@ -8,6 +8,8 @@ from pathlib import Path
 MARK = "AIVP_JOB"
 
 _PATIENCE = 10
+# One look proves nothing: a job that is just starting shows no mark yet, and may fork and die during the look.
+_QUIET_LOOKS = 6
 
 
 def new_mark(folder: Path) -> str:
@@ -25,7 +27,8 @@ def end_marked(mark: str) -> None:
 
     give_up = time.monotonic() + _PATIENCE
     ending: set[psutil.Process] = set()
-    while time.monotonic() < give_up:
+    quiet = 0
+    while quiet < _QUIET_LOOKS and time.monotonic() < give_up:
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
                 if process.environ().get(MARK, "").startswith(mark):
@@ -36,8 +39,7 @@ def end_marked(mark: str) -> None:
                 if process.status() != psutil.STATUS_ZOMBIE:
                     process.kill()
                     alive.add(process)
-        if not (ending := alive):
-            return
+        ending, quiet = alive, 0 if alive else quiet + 1
         time.sleep(0.005)
 
 

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import signal
 import subprocess
 import sys
 
@@ -99,6 +100,15 @@ def test_survivors_of_a_killed_supervisor_are_found(any_mode, start_worker, byst
     end_survivors(any_mode.folder)
     assert wait_for(lambda: not any_mode.detached_lives())
     assert bystander.poll() is None
+
+
+def test_a_survivor_that_the_first_look_misses_is_found(machine, monkeypatch):
+    looks = [list]
+    plain = psutil.process_iter
+    monkeypatch.setattr(psutil, "process_iter", lambda: (looks.pop() if looks else plain)())
+    with subprocess.Popen(["sleep", "20"], env={**os.environ, MARK: new_mark(machine.folder)}) as late:
+        end_survivors(machine.folder)
+    assert late.returncode == -signal.SIGKILL
 
 
 async def test_a_child_inherits_no_descriptor(any_mode, tmp_path):
