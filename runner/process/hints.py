@@ -11,13 +11,19 @@ _READ_ONLY = r"(?i)read-only file system|EROFS"
 _DENIED = r"(?i)permission denied|operation not permitted|EACCES|EPERM"
 _MISSING = r"(?i)no such file|not found|cannot find|does not exist|ENOENT"
 _OFFLINE = r"(?i)network is unreachable|name resolution|could not resolve|ENETUNREACH|EAI_AGAIN|ENOTFOUND|dns error"
+# Python finds a script's neighbours by listing its folder.
+_FAILED_IMPORT = r'(?s)File "(/[^"]+)", line \d+, in <module>.*No module named'
 _PATH = r"""(?<![\w.~/])/[^\s'"`:,;()‘’\x00]+"""
+_ALLOW_WRITING = "add the folder, which must exist, to write under [sandbox]"
 
 
 def blocked_hint(output: str, policy: Policy, backend: Backend, checkout: Path | None) -> str:
     """One sentence for the end of the log, or nothing."""
     if backend == "off":
         return ""
+    script = backend == "nono" and "No module named" in output and re.search(_FAILED_IMPORT, output)
+    if script and policy.hides_any_of(folder := Path(script[1]).parent):
+        return _closed(folder, "move the script and its modules to a folder of their own")
     refused = _DENIED if backend == "nono" else _READ_ONLY
     for line in reversed(output.splitlines()):
         if not policy.network and re.search(_OFFLINE, line):
@@ -34,7 +40,18 @@ def blocked_hint(output: str, policy: Policy, backend: Backend, checkout: Path |
                 )
             if policy.access(path) == "hidden" or any(map(path.is_relative_to, policy.sockets)):
                 return f"The sandbox hides {path}. If it is needed, add it to read or write under [sandbox]."
+            folder = path if os.path.lexists(path) else path.parent
+            if was_refused and backend == "nono" and policy.hides_any_of(folder):
+                return _closed(folder, "make a folder for these files and add it to write under [sandbox]")
         if was_refused:
             network = "" if policy.network or backend != "nono" else ", or set network = true"
-            return f"The sandbox may have blocked this. To allow it, add the folder to write under [sandbox]{network}."
+            return f"The sandbox may have blocked this. To allow it, {_ALLOW_WRITING}{network}."
     return ""
+
+
+def _closed(folder: Path, remedy: str) -> str:
+    """nono allows a folder whole or not at all, whatever the configuration says."""
+    return (
+        f"The nono sandbox cannot list or add to {folder}, which holds files that it must hide. "
+        f"Install bubblewrap, or {remedy}."
+    )

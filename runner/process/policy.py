@@ -23,3 +23,7 @@ class Policy:
     def access(self, path: Path) -> Access:
         ruling = self.ruling(path)
         return self.rules[ruling] if ruling else "read"
+
+    def hides_any_of(self, folder: Path) -> bool:
+        hidden = (path for path, access in self.rules.items() if access == "hidden")
+        return self.access(folder) == "hidden" or any(path.is_relative_to(folder) for path in hidden)

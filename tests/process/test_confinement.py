@@ -98,6 +98,19 @@ async def test_the_message_names_the_key_that_allows_what_was_blocked(confined, 
     assert "[sandbox]" not in (await confined.run("cat absent")).tail
 
 
+async def test_a_folder_that_holds_the_state_works_or_the_message_says_what_would(confined):
+    files = {"agent.py": "import helper", "helper.py": ""}
+    write(confined.root, files | {f"own/{name}": text for name, text in files.items()})
+    for folder in (confined.root, confined.root / "own"):
+        for command in (f"echo called >> {folder}/log", f"ls {folder}", [sys.executable, folder / "agent.py"]):
+            ended = await confined.run(command, {"write": [str(folder)]})
+            if confined.mode == "nono" and folder == confined.root:
+                assert f"cannot list or add to {folder}," in ended.tail and "Install bubblewrap" in ended.tail
+            else:
+                assert ended.code == 0, ended.tail
+    assert "sandbox" not in (await confined.run("echo import absent > t.py; python3 t.py")).tail
+
+
 async def test_no_configuration_opens_the_checkout_or_its_secret_files(confined):
     write(confined.checkout, {".env": MADE_UP})
     config = {"read": [".", ".env"], "write": [str(confined.checkout), str(confined.root)]}
