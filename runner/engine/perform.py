@@ -31,6 +31,7 @@ async def perform(run_id: str) -> None:
         if activity := _ACTIVITIES.get(type(step)):
             journal.record(run_id, events.Working(activity))
         await _perform(site, run, step)
+        site.timeline.discount_sleep()
 
 
 def _check_ground(site: Site, run: Run) -> None:

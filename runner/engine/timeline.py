@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from runner.engine import journal
-from runner.model.events import Clocked, SpanBegan, SpanEnded
+from runner.model.events import Clocked, Slept, SpanBegan, SpanEnded
 from runner.model.run import Run, Span, SpanKind
 from runner.secrets.masking import Masker
+
+_SHORTEST_SLEEP = 2  # seconds
 
 
 class Timeline:
@@ -19,6 +21,7 @@ class Timeline:
         self._pauses = 0
         self.subject = ""  # what the gates now run on, such as "base"
         self._has_clock = run.state.live  # gates that run for `apply` are not on it
+        self._slept = _wall_clock_lead()
 
     def begin(self, kind: SpanKind, title: str, command: str) -> tuple[str, Path]:
         """Returns the span's id and its log."""
@@ -49,8 +52,20 @@ class Timeline:
         finally:
             self._pause(-1)
 
+    def discount_sleep(self) -> None:
+        """Take the time for which the machine was suspended off the run's clock."""
+        if self._has_clock and (seconds := _wall_clock_lead() - self._slept) > _SHORTEST_SLEEP:
+            self._slept += seconds
+            journal.record(self._run_id, Slept(seconds))
+
     def _pause(self, step: int) -> None:
+        self.discount_sleep()
         was_running = self._pauses == 0
         self._pauses += step
         if self._has_clock and was_running != (self._pauses == 0):
             journal.record(self._run_id, Clocked(running=not was_running))
+
+
+def _wall_clock_lead() -> float:
+    """It grows while the machine sleeps, since the monotonic clock then stands still."""
+    return time.time() - time.monotonic()

@@ -36,6 +36,12 @@ class Clocked(Event, frozen=True):
     running: bool
 
 
+class Slept(Event, frozen=True):
+    """The machine was suspended, which is not working time."""
+
+    seconds: float
+
+
 class SpanBegan(Event, frozen=True):
     span: Span
 

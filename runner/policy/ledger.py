@@ -44,6 +44,8 @@ def _progress(run: Run, event: e.Event, now: float) -> None:
             run.activity = activity
         case e.Clocked(running):
             run.worked, run.working_since = run.seconds(now), now if running else None
+        case e.Slept(seconds) if run.working_since is not None:
+            run.working_since = min(now, run.working_since + seconds)
         case e.SpanBegan(span):
             run.spans.append(replace(span))
         case e.SpanEnded(span_id, ok, detail):

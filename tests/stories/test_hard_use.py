@@ -8,13 +8,15 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
 from runner.api import runs
+from tests.bench.ptydrive import Session
 from tests.support.story import outcome
 from tests.support.waiting import wait_for
 from tests.support.workers import at_rest
@@ -97,6 +99,37 @@ def test_a_run_outlives_its_terminal(project):
     assert outcome(at_rest(shop, runs.summaries(shop.root)[0].id)) == ("AUTO_FINISHED", [], 2, 1, 0)
 
 
+def test_a_night_with_the_lid_closed_is_not_working_time(project, tmp_path, monkeypatch):
+    shop = project(generate='touch "$stage/slept"; echo new > app.txt')
+    night = f"time.time = lambda now=time.time: now() + 36000 * os.path.exists('{shop.stage}/slept')"
+    (tmp_path / "sitecustomize.py").write_text(f"import os, time; {night}")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    run = shop.run()
+    assert outcome(run) == ("AUTO_FINISHED", [], 2, 1, 0) and 0 < run["seconds"] < 600
+
+
+@contextmanager
+def screen_open(root):
+    """A screen on the logs, which must still answer when the block ends."""
+    done = threading.Event()
+
+    def keep_reading():
+        while not done.is_set():
+            terminal.read(0.05)
+
+    with Session([AIVP.with_name("aivp-tui")], root) as terminal, ThreadPoolExecutor(1) as pool:
+        terminal.expect("? help")
+        terminal.send("l")
+        reading = pool.submit(keep_reading)
+        try:
+            yield
+        finally:
+            done.set()
+        reading.result()
+        terminal.expect("Reject", since=terminal.send("?"))
+        assert b"locked" not in terminal.output
+
+
 def test_many_noisy_runs_and_readers_lose_no_event_and_keep_the_limit(project, private_home):
     shop = project(config={"budget": {"concurrent_runs": AT_ONCE}}, generate=f"seq 20000; {PAUSES}; echo new > app.txt")
 
@@ -109,10 +142,10 @@ def test_many_noisy_runs_and_readers_lose_no_event_and_keep_the_limit(project, p
     with ThreadPoolExecutor(4) as pool:
         ids = list(pool.map(lambda _: aivp("run", "Say new", "--detach").strip(), range(RUNS)))
     wait_for(lambda: states().count("RUNNING") == AT_ONCE)
-    cancelled = next(run.id for run in runs.summaries(shop.root) if run.state == "RUNNING")
-    aivp("cancel", cancelled)
-    (shop.stage / "go").touch()
-    wait_for(lambda: states().count("AUTO_FINISHED") == RUNS - 1, seconds=600)
+    with screen_open(shop.root), screen_open(shop.root):
+        aivp("cancel", next(run.id for run in runs.summaries(shop.root) if run.state == "RUNNING"))
+        (shop.stage / "go").touch()
+        wait_for(lambda: states().count("AUTO_FINISHED") == RUNS - 1, seconds=600)
 
     with closing(sqlite3.connect(private_home / "aivp" / "aivp.db")) as database:
         events = database.execute("SELECT run, number, event FROM events ORDER BY rowid").fetchall()
