@@ -26,7 +26,11 @@ def project_at(cwd: str) -> Project:
 
 
 def _guard_table(path: Path) -> dict[str, Any]:
-    guard = files.parse(read_settings(path), str(path)).get("guard", {})
+    tables = files.parse(read_settings(path), str(path))
+    guard = tables.pop("guard", {})
+    others = [tables, *(table for table in tables.values() if isinstance(table, dict))]
+    if any(isinstance(table.get(key), list) for table in others for key in ("block", "paid")):
+        raise AivpError(f"{path}: block and paid belong under [guard].")
     if not isinstance(guard, dict) or guard.keys() - {"block", "paid", "ask_seconds"}:
         raise AivpError(f"{path}: [guard] takes only the keys block, paid and ask_seconds.")
     for key in ("block", "paid"):

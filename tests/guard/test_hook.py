@@ -112,7 +112,9 @@ def test_patterns_of_the_user_and_the_repository_add_up(repo, decided):
     assert [decided("Bash", command=command) for command in commands] == ["block", "block", "ask", "allow"]
 
 
-@pytest.mark.parametrize("text", ["[guard", '[guard]\nblock = "make ship"', '[guard]\nblok = ["make ship"]'])
+@pytest.mark.parametrize(
+    "text", ["[guard", '[guard]\nblock = "x"', '[guard]\nblok = ["x"]', '[gaurd]\nblock = ["x"]', 'paid = ["x"]']
+)
 def test_a_broken_configuration_denies_and_is_named(text, repo, aivp, tool_call):
     write(repo, {"aivp.toml": text})
     hook, check = aivp("guard", "hook", stdin=tool_call("Bash", command="ls")), aivp("guard", "check", "ls")
