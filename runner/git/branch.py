@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from runner.atomic import write_whole
+from runner.git import durable
 from runner.git.command import text
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
@@ -30,13 +31,14 @@ def create(repo: Repository, stem: str, commit: str, note: Path) -> str:
         write_whole(note, f"{name} {commit}".encode())
         outcome = repo.git.attempt("update-ref", "--stdin", stdin=f"create refs/heads/{name} {commit}\n".encode())
         if not outcome.code:
+            repo.flush_ref(f"refs/heads/{name}")
             return name
     raise AivpError(f"The branch for the result could not be made: {outcome.complaint}")
 
 
 def delivered(repo: Repository, note: Path) -> tuple[str, str] | None:
     """The branch and commit of an earlier `create` that got as far as making them."""
-    if not note.exists():
+    if not durable.has_content(note):
         return None
     name, commit = text(note.read_bytes()).split(" ")
     is_there = not repo.git.attempt("merge-base", "--is-ancestor", commit, f"refs/heads/{name}").code

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from runner.atomic import write_whole
-from runner.git import disk, limits, private
+from runner.git import disk, durable, limits, private
 from runner.git.command import Git, terminated, text
 from runner.git.disk import Stat
 from runner.git.layout import Layout
@@ -45,7 +45,25 @@ class Checkout:
         self._record_file = self._vault / "checkouts" / name
 
     def exists(self) -> bool:
-        return self._record_file.exists() and disk.is_real_folder(self._root)
+        return durable.has_content(self._record_file) and disk.is_real_folder(self._root)
+
+    def has_lost_writes(self) -> bool:
+        """Whether a power loss emptied files. The folder is not flushed, as all that is recorded is in the vault."""
+        import psutil
+
+        saved = self._record_file.stat().st_ctime_ns
+        if saved > psutil.boot_time() * 1e9:
+            return False
+        record, found = self._load(), disk.scan(self._root)
+        layout, head = self._layout(record.latest), self._root / ".git" / "HEAD"
+        # A program that emptied a file later has left a later stamp on it.
+        empty = {path for path, stat in found.items() if stat.is_file and not stat.size and stat.changed <= saved}
+        blobs = {layout.files[path].id for path in empty & layout.files.keys() - record.outputs.keys()}
+        return (
+            any(self._trees.sizes(blobs).values())
+            or any(made.stat.size for path, made in record.outputs.items() if path in empty and made.stat)
+            or (head.is_file() and not head.stat().st_size)
+        )
 
     def has_setup(self) -> bool:
         return self.exists() and self._load().set_up_at is not None
@@ -100,6 +118,7 @@ class Checkout:
         problems |= {path: problem for path in edits if (problem := layout.problem(path))}
         record.latest = self._trees.edit(record.tree, {path: edits[path] for path in edits if path not in problems})
         self._save(record)
+        durable.flush_object_names(self._vault)
         lost = sorted(text(path) for path in ignored if not _LEFT_BY_TOOLS.search(path))
         return Snapshot(record.latest, [(text(path), problems[path]) for path in sorted(problems)], lost)
 
@@ -161,7 +180,7 @@ class Checkout:
         disk.remove(own)
         shutil.copytree(self._vault / "seed", own, copy_function=shutil.copyfile)
         if layout.tree != (base := self._layout(self._base_tree).tree):
-            private.copy_tree(self._vault, Git(own, private=True), layout.tree, without=base)
+            private.copy_tree(self._vault, Git(own, private=True).using("core.fsync=none"), layout.tree, without=base)
         git = self._trees.git.over(self._root).using(GIT_INDEX_FILE=own / "index")
         git.run("read-tree", layout.tree)
         git.run("checkout-index", "--force", "--index", "-z", "--stdin", stdin=terminated(paths))

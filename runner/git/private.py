@@ -14,7 +14,6 @@ _CONFIG = f"""\
     excludesFile = {os.devnull}
     bigFileThreshold = 100m
     compression = 1
-    fsync = none
     quotePath = false
 [gc]
     auto = 0

@@ -5,7 +5,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from runner.git import disk, limits
+from runner.git import disk, durable, limits
 from runner.git.command import Git, text
 from runner.git.paths import is_secret
 from runner.git.trees import Trees, differences
@@ -147,7 +147,13 @@ class Repository:
         lock = self.common_dir / f"{ref}.lock"
         if lock.exists():  # only this run writes the ref, so a kill left it
             lock.unlink()
+        durable.flush_object_names(self.common_dir)
         self.git.run("update-ref", ref, commit)
+        self.flush_ref(ref)
+
+    def flush_ref(self, ref: str) -> None:
+        """Git flushes a ref's file, or its table, but not the folders that lead to it."""
+        durable.flush(self.common_dir / folder for folder in [*Path(ref).parents[:-1], Path("reftable")])
 
     def unpin(self, run_id: str) -> None:
         orders = self.git.run("for-each-ref", "--format=delete %(refname)", f"refs/aivp/{run_id}/")

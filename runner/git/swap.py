@@ -11,8 +11,7 @@ from pathlib import Path
 
 from msgspec import Struct, msgpack
 
-from runner.atomic import write_whole
-from runner.git import disk
+from runner.git import disk, durable
 from runner.git.paths import folders_of, listed, parents
 from runner.model.errors import AivpError
 
@@ -29,7 +28,8 @@ class Swap:
     """Both versions of each file are kept in the run's folder, with a journal whose name is the state.
 
     Both are also copied into the checkout's file system before anything changes. From there, going forward or back
-    takes only renames, which a full disk does not stop and a kill cannot cut in half.
+    takes only renames, which a full disk does not stop and a kill cannot cut in half. Each step is on the disk before
+    the next begins, so a power loss is no worse than a kill.
     """
 
     def __init__(self, root: Path, folder: Path) -> None:
@@ -70,7 +70,8 @@ class Swap:
                     shutil.copymode(backup, disk.at(self._sides[AFTER], path))
         folders = [path for path in folders_of(paths) if disk.is_real_folder(disk.at(self._root, path))]
         journal = Journal(files, {path: disk.at(self._root, path).stat().st_mode for path in folders})
-        write_whole(self._folder / _APPLYING, msgpack.encode(journal))
+        durable.flush_all(self._folder)
+        durable.write(self._folder / _APPLYING, msgpack.encode(journal))
         self._move(journal, AFTER, _APPLYING)
 
     def undo(self) -> list[bytes]:
@@ -82,7 +83,7 @@ class Swap:
                 f"Nothing was undone, because you have changed {listed(edited)} since. "
                 f"The files from before the run was applied are in {self._sides[BEFORE]}."
             )
-        (self._folder / _APPLIED).rename(self._folder / _UNDOING)
+        durable.rename(self._folder / _APPLIED, self._folder / _UNDOING)
         self._move(journal, BEFORE, _UNDOING)
         return list(files)
 
@@ -118,6 +119,7 @@ class Swap:
                 if known[side]:
                     staged = self._staging / f"{side}-{number}"
                     shutil.copy(disk.at(self._sides[side], path), staged, follow_symlinks=False)
+        durable.flush_all(self._staging)
 
     def _finish(self, journal: Journal, side: int, state: str) -> None:
         """Bring the checkout to one side. A file that is as on neither side is the user's own work, and stays."""
@@ -137,10 +139,12 @@ class Swap:
             if path in due and known[side]:
                 self._make_folders(path, journal)
                 (self._staging / f"{side}-{number}").replace(disk.at(self._root, path))
+        durable.flush(disk.at(self._root, folder) for folder in {b"", *folders_of(due)})
         if side == AFTER:
-            (self._folder / state).rename(self._folder / _APPLIED)
+            durable.rename(self._folder / state, self._folder / _APPLIED)
         else:
             (self._folder / state).unlink()
+            durable.flush([self._folder])
 
     def _make_folders(self, path: bytes, journal: Journal) -> None:
         for folder in reversed(list(parents(path))):

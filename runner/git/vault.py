@@ -7,8 +7,7 @@ from pathlib import Path
 
 from msgspec import json
 
-from runner.atomic import write_whole
-from runner.git import branch, disk, filters, private, submodules
+from runner.git import branch, disk, durable, filters, private, submodules
 from runner.git.checkout import Checkout, Snapshot
 from runner.git.command import Git, text
 from runner.git.diff import Diff
@@ -55,6 +54,7 @@ class Vault:
         """Bring in the files of another commit of the user's, and return its tree."""
         with self._taking:
             self._bring(self.repo, commit, without=self.base_tree)
+            durable.flush_object_names(self._folder)
             self._save_brought()
         return self._brought.trees[commit]
 
@@ -63,9 +63,11 @@ class Vault:
         """Make `dest`, or reset it to `tree` and set-up's outputs. Afterwards, ask `has_setup`."""
         self._at(dest).reset(tree)
 
+    @disk.explained()
     def has_checkout(self, dest: Path) -> bool:
-        """False if `dest` was deleted, or if making or resetting it was cut short."""
-        return self._at(dest).exists()
+        """False if `dest` was deleted, if making or resetting it was cut short, or if a power loss damaged it."""
+        checkout = self._at(dest)
+        return checkout.exists() and not checkout.has_lost_writes()
 
     @disk.explained()
     def keep_setup(self, dest: Path) -> None:
@@ -116,6 +118,7 @@ class Vault:
         result = self._trees.edit(self.base_tree, chosen)
         if displaced := differences(base, self._trees.entries(result)).keys() - chosen.keys():
             raise AivpError(f"A file and a folder trade places here, so include {listed(displaced)} as well.")
+        durable.flush_object_names(self._folder)
         return result
 
     @disk.explained()
@@ -134,7 +137,7 @@ class Vault:
         return json.decode(self._brought_file.read_bytes(), type=Brought) if self._brought_file.exists() else Brought()
 
     def _save_brought(self) -> None:
-        write_whole(self._brought_file, json.encode(self._brought))
+        durable.write(self._brought_file, json.encode(self._brought))
 
     def _create(self) -> None:
         ignore_rules = self.repo.ignore_rules()
@@ -152,6 +155,7 @@ class Vault:
         else:
             private.copy_tree(self._folder, seed, visible)
         (seed.folder / "refs" / "heads" / "main").write_bytes(seed.run("commit-tree", "-m", "Base", visible))
+        durable.flush_all(self._folder)
         self._save_brought()
 
     def _bring(self, repo: Repository, commit: str, without: str | None) -> None:
