@@ -1,5 +1,6 @@
 """Putting a result into the user's checkout, and taking it out again. Their index and branches stay as they are."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from runner.git.command import text
 from runner.git.paths import listed
 from runner.git.repository import Repository
 from runner.git.swap import Swap, fingerprint, obstacles
-from runner.git.trees import SUBMODULE, Edits, differences
+from runner.git.trees import SUBMODULE, SYMLINK, Edits, Entry, differences
 from runner.model.errors import AivpError
 
 
@@ -93,6 +94,14 @@ def _merged(repo: Repository, base: str, ours: str, theirs: str) -> str:
     return text(tree)
 
 
+def _is_same(repo: Repository, path: bytes, on_disk: Entry | None, committed: Entry | None) -> bool:
+    """A file that was committed before a line ending or filter was set for it hashes differently, though untouched."""
+    if not (on_disk and committed) or on_disk == committed or on_disk.mode in (SYMLINK, SUBMODULE):
+        return on_disk == committed
+    raw = repo.git.line("hash-object", "--no-filters", "--", os.fsdecode(path))
+    return Entry(on_disk.mode, raw) == committed
+
+
 def _checked_edits(repo: Repository, merge: Merge) -> Edits:
     before = repo.trees.entries(merge.onto)
     edits = differences(before, repo.trees.entries(merge.tree))
@@ -103,7 +112,7 @@ def _checked_edits(repo: Repository, merge: Merge) -> Edits:
     # The files are read, because `git status` misses ignored ones and those marked as unchanged.
     present = [path for path in edits if fingerprint(repo.root, path)]
     on_disk = repo.trees.hash_files(repo.root, present, store=False, like=merge.onto)
-    edited = {path for path in edits if on_disk.get(path) != before.get(path)}
+    edited = {path for path in edits if not _is_same(repo, path, on_disk.get(path), before.get(path))}
     if missing := edited - on_disk.keys():
         sparse = missing.intersection(line[2:] for line in repo.git.records("ls-files", "-t", "-z") if line[:1] == b"S")
         if undeletable := [path for path in sparse if not edits[path]]:

@@ -13,6 +13,7 @@ from runner.model.errors import AivpError
 
 # Other inherited GIT_* variables, such as those that git gives a hook, would point us at another repository or index.
 _USERS_VARIABLES = (
+    "GIT_ALLOW_PROTOCOL",
     "GIT_ASKPASS",
     "GIT_AUTHOR_EMAIL",
     "GIT_AUTHOR_NAME",
@@ -20,8 +21,10 @@ _USERS_VARIABLES = (
     "GIT_COMMITTER_EMAIL",
     "GIT_COMMITTER_NAME",
     "GIT_CONFIG_",
+    "GIT_DISCOVERY_ACROSS_FILESYSTEM",
     "GIT_EXEC_PATH",
     "GIT_LFS_",
+    "GIT_NO_LAZY_FETCH",
     "GIT_SSH",
     "GIT_SSL_",
 )

@@ -2,13 +2,15 @@
 
 import codecs
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 
 from runner.git import disk, durable, limits
 from runner.git.command import Git, text
 from runner.git.paths import is_secret
-from runner.git.trees import Trees, differences
+from runner.git.status import Uncommitted, status
+from runner.git.trees import Entry, Trees, differences
 from runner.model.errors import AivpError
 
 _UNCOMMITTED = "Uncommitted work that AIVP took along"
@@ -19,8 +21,16 @@ class Repository:
     def __init__(self, root: Path, common_dir: Path) -> None:
         self.root = root
         self.common_dir = common_dir  # the git directory that all worktrees share
-        self.git = Git(root)
-        self.trees = Trees(self.git)
+
+    @cached_property
+    def git(self) -> Git:
+        """Since git 2.54, settings can define hooks, which `core.hooksPath` does not turn off."""
+        hooks = [key.removesuffix(".event") for key in self.settings if re.fullmatch(r"hook\..+\.event", key)]
+        return Git(self.root).using(*(f"{hook}.enabled=false" for hook in hooks))
+
+    @cached_property
+    def trees(self) -> Trees:
+        return Trees(self.git)
 
     @classmethod
     def find(cls, start: Path) -> "Repository":
@@ -49,7 +59,7 @@ class Repository:
 
     @cached_property
     def settings(self) -> dict[str, str]:
-        pairs = (os.fsdecode(record).partition("\n") for record in self.git.records("config", "-z", "--list"))
+        pairs = (os.fsdecode(record).partition("\n") for record in Git(self.root).records("config", "-z", "--list"))
         return {name: value if separator else "true" for name, separator, value in pairs}
 
     def is_set(self, setting: str) -> bool:
@@ -106,26 +116,23 @@ class Repository:
     def uncommitted(self) -> list[str]:
         return [text(path) for path in sorted(self.status())]
 
-    def status(self) -> dict[bytes, str]:
-        """Git's two status letters for each uncommitted path. One that is both deleted and untracked is untracked."""
-        records = self.git.records("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        return {record[3:]: record[:2].decode() for record in records}
+    def status(self) -> dict[bytes, Uncommitted]:
+        return status(self.git)
 
     @disk.explained()
     def commit_uncommitted(self) -> str:
-        """A commit on HEAD with the uncommitted work, or HEAD if there is none. Secret files count only if staged."""
+        """A commit on HEAD with the uncommitted work, or HEAD if there is none. Secret files count only as staged."""
         head = self.resolve()
-        status = {
-            path: letters
-            for path, letters in self.status().items()
-            if not path.endswith(b"/")  # another repository, which this one does not track
-            and (letters[0] not in " ?" or not is_secret(path))
-        }
-        files = [path for path, letters in status.items() if "D" not in letters or "U" in letters]  # U: in conflict
+        found = {path: state for path, state in self.status().items() if not path.endswith(b"/")}
+        edits = {path: state.in_index for path, state in found.items() if state.is_staged}
+        modes = {path: state.mode_on_disk for path, state in found.items() if state.is_edited and not is_secret(path)}
+        files = [path for path, mode in modes.items() if mode is not None]
         limits.check_change({path: disk.at(self.root, path).lstat().st_size for path in files})
-        entries = self.trees.hash_files(self.root, files, store=True, like=head)
+        edits |= dict.fromkeys(modes)
+        for path, entry in self.trees.hash_files(self.root, files, store=True, like=head).items():
+            edits[path] = Entry(modes[path] or entry.mode, entry.id)
         committed = self.tree(head)
-        tree = self.trees.edit(committed, {path: entries.get(path) for path in status})
+        tree = self.trees.edit(committed, edits)
         return head if tree == committed else self.commit(tree, head, _UNCOMMITTED)
 
     def taken_along(self, commit: str) -> set[bytes]:

@@ -128,7 +128,8 @@ class Vault:
         if earlier := branch.delivered(self.repo, note):
             return earlier
         self.repo.git.run("unpack-objects", "-q", stdin=private.pack(self._git, tree, self.base_tree, "--stdout"))
-        commit = self.repo.commit(filters.cleaned(self.repo, tree, self._written_here(tree)), self.base, message)
+        stored = filters.cleaned(self.repo, self.base, tree, self._written_here(tree))
+        commit = self.repo.commit(stored, self.base, message)
         self.repo.pin(run_id, "result", commit)
         return branch.create(self.repo, branch.slug(title) or run_id, commit, note), commit
 
@@ -167,7 +168,7 @@ class Vault:
         private.copy_tree(repo.common_dir, self._git, tree, without)
         entries = self._trees.entries(tree)
         unseen = {path: entry for path, entry in entries.items() if entry.id not in self._brought.lfs}
-        filtered = filters.filtered(repo, unseen)
+        filtered = filters.filtered(repo, commit, unseen)
         filters.check_programs(repo, filtered)
         for path, content in filters.store_lfs_files(repo, commit, filtered, self._trees).items():
             self._brought.lfs[entries[path].id] = content.id

@@ -54,6 +54,12 @@ def test_work_that_is_easy_to_miss_is_never_overwritten(root, run, tmp_path, pic
     assert picture(root) == before and picture(tmp_path / "outside") == {}
 
 
+def test_a_file_that_was_committed_before_its_attributes_is_no_overlap(root, start):
+    commit(root, {"old.txt": "a\r\n"})
+    write(root, {".git/info/attributes": "*.txt text\n"})
+    assert applied(start(root), {"old.txt": "b\n"}) == ["old.txt"]
+
+
 def test_a_moved_base_is_merged_or_its_conflict_named(root, start):
     commit(root, {"long.py": "1\n2\n3\n4\n5\n"})
     clean, clashing = start(root), start(root)

@@ -1,9 +1,12 @@
+import itertools
+import re
 import shutil
 
 import pytest
 
 from runner.git import apply
 from runner.git.repository import Repository
+from runner.git.vault import Vault
 from runner.model.errors import AivpError
 from tests.support.repos import commit, git, make_repo, write
 
@@ -82,12 +85,22 @@ def test_sha256(tmp_path, whole_run):
     assert len(git(run.workspace, "rev-parse", "HEAD")) == 64
 
 
+def test_reftable(tmp_path, whole_run):
+    if tuple(map(int, re.findall(r"\d+", git(tmp_path, "--version")))) < (2, 45):
+        pytest.skip("this git has no reftable")
+    run, _ = whole_run(make_repo(tmp_path / "new", {"src/c.py": "c = 1\n", "b.py": "b\n"}, "--ref-format=reftable"))
+    run.repo.unpin(run.folder.name)
+    assert git(run.repo.root, "for-each-ref", "refs/aivp") == ""
+
+
 def test_settings_and_hooks_neither_run_nor_matter(root, tmp_path, whole_run):
     program = tmp_path / "program"
     program.write_text(f"#!/bin/sh\ntouch {tmp_path}/ran\nexit 1\n")
     program.chmod(0o755)
     for hook in ("pre-commit", "reference-transaction", "post-index-change", "post-checkout"):
         shutil.copy(program, root / ".git/hooks" / hook)
+        git(root, "config", "--add", "hook.Mine.event", hook)
+    git(root, "config", "hook.Mine.command", str(program))
     programs = dict.fromkeys(("gpg.program", "core.fsmonitor", "diff.external", "core.pager"), str(program))
     for name, value in (SETTINGS | programs).items():
         git(root, "config", "--global", name, value)
@@ -120,7 +133,10 @@ def test_submodules_are_checked_out_and_edits_in_them_are_named(with_submodule, 
 
 def test_a_range_that_moves_a_submodule(with_submodule, start):
     run = start(with_submodule)
-    commit(with_submodule / "tests", {"test_a.py": "assert b\n"})
+    write(with_submodule, {"tests/test_a.py": "assert b\n"})
+    assert run.repo.uncommitted() == ["tests/"] and run.repo.commit_uncommitted() == run.vault.base
+    commit(with_submodule / "tests", {})
+    assert run.repo.uncommitted() == ["tests"]
     tree = run.vault.take(run.repo.commit_uncommitted())
     assert [file.change.path for file in run.vault.changed_files(run.vault.base_tree, tree)] == ["tests"]
     run.vault.checkout(run.gates, tree)
@@ -159,6 +175,31 @@ def test_an_encrypting_filter_is_never_undone_and_never_skipped(root, start):
     assert (run.workspace / "old.private").read_text() == "frperg\n"
     _, result = run.deliver({"new.private": "plain\n", "old.private": None, "moved.private": "frperg\n"})
     assert git(root, "show", f"{result}:new.private", f"{result}:moved.private") == "cynva\nfrperg"
+
+
+@pytest.mark.parametrize("hide", [("sparse-checkout", "set", "--sparse-index", "other"), ("checkout", "-q", "HEAD^")])
+def test_filters_hold_although_the_checkout_lacks_their_attributes(root, tmp_path, hide):
+    for name, step in itertools.product(("crypt", "lfs"), ("clean", "smudge")):
+        git(root, "config", f"filter.{name}.{step}", "tr a-z n-za-m")
+    base = commit(root, {"src/.gitattributes": "*.private filter=crypt\n*.bin filter=lfs\n", "src/a.bin": "large\n"})
+    git(root, *hide)
+    vault, workspace = Vault(Repository.find(root), tmp_path / "run", base), tmp_path / "run/workspace"
+    vault.open()
+    vault.checkout(workspace, vault.base_tree)
+    assert (workspace / "src/a.bin").read_text() == "large\n"
+    write(workspace, {"src/new.private": "plain\n"})
+    _, result = vault.deliver("run", vault.snapshot(workspace).tree, "Task", "Task")
+    assert git(root, "show", f"{result}:src/new.private") == "cynva"
+
+
+def test_declared_text_is_committed_with_lf_and_the_rest_as_written(root, run):
+    rules = "*.bat eol=crlf\n*.txt text\n*.raw -text eol=crlf\n*.csv text=auto eol=lf\n"
+    names = ("x.bat", "x.txt", "x.raw", "x.csv", "x.other")
+    branch, result = run.deliver({".gitattributes": rules, **dict.fromkeys(names, "a\r\n")})
+    assert [run.repo.read(result, name) for name in names] == [b"a\n"] * 2 + [b"a\r\n"] * 3
+    git(root, "checkout", "-q", branch)
+    git(root, "read-tree", "HEAD")  # forgets the time stamps, so that the files are read
+    assert git(root, "status", "--porcelain") == ""
 
 
 @pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")

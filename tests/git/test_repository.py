@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 
 import pytest
 
@@ -56,6 +57,40 @@ def test_uncommitted_work_is_named_and_never_touched(root, start, picture):
     taken = git(root, "ls-tree", "-r", "--name-only", along.vault.base).split()
     assert taken == [".gitignore", "a.py", "new/x.py", "src"]
     assert (picture(root), (root / ".git/index").read_bytes()) == before
+
+
+def test_work_that_only_the_index_holds_is_taken_along(root):
+    wanted = commit(root, {"src/c.py": "c = 2\n", "a b": "new\n", ".env": "STAGED=1\n"})
+    git(root, "sparse-checkout", "set", "other")
+    git(root, "reset", "--soft", "HEAD^")
+    git(root, "config", "core.fileMode", "false")
+    git(root, "update-index", "--chmod=+x", "a.py", "b.py")
+    write(root, {"b.py": "b = 2\n", ".env": "NOT_STAGED=1\n"})
+    work = Repository.find(root).commit_uncommitted()
+    changed = [line.split() for line in git(root, "diff-tree", "-r", wanted, work).splitlines()]
+    assert [(line[1], line[-1]) for line in changed] == [("100755", "a.py"), ("100755", "b.py")]
+
+
+def test_a_merge_in_conflict_is_taken_as_the_files_stand(root):
+    git(root, "checkout", "-qb", "topic")
+    commit(root, {"a.py": "topic\n", "b.py": "topic\n"})
+    git(root, "checkout", "-q", "main")
+    commit(root, {"a.py": "main\n", "b.py": None})
+    with pytest.raises(subprocess.CalledProcessError):
+        git(root, "merge", "topic")
+    write(root, {"a.py": "both\n", "b.py": None, "new.py": "new\n"})
+    git(root, "add", "--intent-to-add", "new.py")
+    repo = Repository.find(root)
+    work = repo.commit_uncommitted()
+    assert [repo.read(work, name) for name in ("a.py", "b.py", "new.py")] == [b"both\n", None, b"new\n"]
+
+
+def test_a_ban_on_fetching_is_obeyed(root, tmp_path, start, monkeypatch):
+    git(root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", "--sparse", root.as_uri(), "clone")
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "https")
+    with pytest.raises(AivpError, match="not allowed"):
+        start(tmp_path / "clone")
 
 
 def test_a_linked_file_is_read_through(root):
