@@ -56,8 +56,8 @@ class Checkout:
             return False
         record, found = self._load(), disk.scan(self._root)
         layout, head = self._layout(record.latest), self._root / ".git" / "HEAD"
-        # A program that emptied a file later has left a later stamp on it.
-        empty = {path for path, stat in found.items() if stat.is_file and not stat.size and stat.changed <= saved}
+        # Saving waits for the clock to tick, so an older stamp means that no program has emptied the file since.
+        empty = {path for path, stat in found.items() if stat.is_file and not stat.size and stat.changed < saved}
         blobs = {layout.files[path].id for path in empty & layout.files.keys() - record.outputs.keys()}
         return (
             any(self._trees.sizes(blobs).values())

@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from runner.git import apply
+from runner.git import apply, disk
 from runner.git.vault import Vault
 from tests.support.repos import write
 
@@ -57,6 +57,7 @@ def test_files_that_a_power_loss_emptied_are_no_change(run, monkeypatch):
         run.vault.checkout(run.workspace, tree)
         lost.write_bytes(b"")
         record.touch()
+        disk.await_tick(record)
         vault = Vault(run.repo, run.folder, run.vault.base)
         assert not vault.has_checkout(run.workspace)
         vault.checkout(run.workspace, tree)
