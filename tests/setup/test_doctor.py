@@ -1,13 +1,16 @@
 """`aivp doctor`, with stand-ins for the agents' programs and for `gh`."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
 
 from runner.cli.setup import doctor
 from runner.config.files import state_home
+from runner.engine.doctor.check import Check
 from runner.engine.doctor.github import check_required
+from runner.engine.doctor.specs import check_specs
 from tests.support.repos import git, write
 
 AGENT = 'case "$*" in --version) echo 1.2.3;; *status) exit {};; *) echo "A CALL WAS MADE"; exit 9;; esac'
@@ -73,6 +76,17 @@ def test_each_problem_is_found_in_one_pass(examine, install, tmp_path):
 def test_problems_and_warnings(examine, settings, problems, warnings):
     checks = examine(settings)
     assert (having("problem", checks), having("warning", checks)) == (problems, warnings)
+
+
+def test_a_spec_pattern_must_match_a_committed_file(examine, repository):
+    root = repository({"docs/rules.md": "", "docs/old.md": "", ".env": ""})
+    write(root, {"draft.md": "", "aivp.toml": 'specs.paths = ["docs/**", "!docs/old.md", "doc/*", "draft.md", ".env"]'})
+    check = examine()["specs"]
+    assert (check["status"], re.findall("`(.+?)`", check["detail"])) == ("warning", ["doc/*", "draft.md", ".env"])
+    assert check_specs(["docs/**", "!old.md"], ["docs/rules.md", "docs/old.md"]) == Check(
+        "specs", "ok", "docs/rules.md"
+    )
+    assert {check_specs([unreadable], []).status for unreadable in ("docs\\", "[z-a]")} == {"problem"}
 
 
 def test_imports_must_resolve_inside_the_checkout(examine, repository):

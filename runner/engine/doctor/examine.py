@@ -13,6 +13,7 @@ from runner.engine.doctor.agents import check_agent, check_hook
 from runner.engine.doctor.check import Check
 from runner.engine.doctor.gates import check_gates
 from runner.engine.doctor.github import check_required
+from runner.engine.doctor.specs import check_specs
 from runner.engine.planning import make_plan
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
@@ -43,6 +44,8 @@ async def examine(cwd: Path, on_command: Callable[[str], None]) -> AsyncIterator
         return
     if repo:
         yield _check_configuration(repo.root)
+    if repo and base and config.specs.paths:
+        yield check_specs(config.specs.paths, repo.paths(base))
 
     try:
         files.state_home().mkdir(mode=0o700, parents=True, exist_ok=True)
