@@ -2,6 +2,8 @@
 
 import asyncio
 
+from runner.engine.gates.variables import read_variables
+from runner.model.errors import AivpError
 from tests.support.repos import write
 
 
@@ -99,6 +101,11 @@ def test_a_gate_that_rewrites_tracked_files_cannot_make_another_pass(yard):
     results = place.base()
     assert statuses(results) == {"build": "passed", "format": "passed", "tests": "failed", "package": "passed"}
     assert "a.txt" in results["format"].problem
+
+
+def test_an_env_file_in_nobodys_home_is_named(tmp_path):
+    with pytest.raises(AivpError, match=r"~no-such-user/\.env cannot be read"):
+        read_variables(tmp_path, "~no-such-user/.env")
 
 
 def test_an_env_file_serves_one_gate_and_is_masked(yard):

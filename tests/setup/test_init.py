@@ -35,6 +35,11 @@ def configured(root):
             ["uv sync --group test"],
             {"tests": "uv run python -m pytest", "lint": "uv run ruff check --no-fix"},
         ),
+        (
+            {"pyproject.toml": PACKAGE + '[dependency-groups]\nqa = ["pytest"]\n[tool.uv]\ndefault-groups = "all"'},
+            ["uv sync"],
+            {"tests": "uv run python -m pytest"},
+        ),
         ({"uv.lock": "", "pyproject.toml": PACKAGE}, ["uv sync"], {"tests": "uv run --with pytest python -m pytest"}),
         (
             {"pyproject.toml": '[tool.poetry.group.test.dependencies]\npytest = "*"'},

@@ -32,12 +32,15 @@ def loose_python(project: Project) -> Toolchain | None:
 
 def _uv(project: Project) -> Toolchain:
     manifest = project.toml("pyproject.toml")
-    groups, extras = _for_testing(table(manifest, "dependency-groups")), _for_testing(_extras(project))
+    uv, all_groups = table(manifest, "tool", "uv"), table(manifest, "dependency-groups")
+    groups, extras = _for_testing(all_groups), _for_testing(_extras(project))
     sync = ["uv", "sync", *_flags("--group", (name for name in groups if name != "dev")), *_flags("--extra", extras)]
-    if table(manifest, "tool", "uv", "workspace"):
+    if table(uv, "workspace"):
         sync.append("--all-packages")
-    uv = table(manifest, "tool", "uv")
-    defaults = [table(manifest, "dependency-groups").get(name) for name in uv.get("default-groups", [])]
+    named = uv.get("default-groups")
+    defaults = [
+        all_groups[name] for name in all_groups if named == "all" or (isinstance(named, list) and name in named)
+    ]
     installed = repr([groups, extras, defaults, uv.get("dev-dependencies"), _dependencies(project)])
     tests = _tests(project, installed)
     run = "uv run --with pytest " if "pytest" in tests and not _names(installed, "pytest") else "uv run "

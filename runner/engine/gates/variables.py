@@ -1,5 +1,6 @@
 """Reads a gate's `env_file`."""
 
+import os
 from pathlib import Path
 
 from runner.model.errors import AivpError
@@ -9,8 +10,9 @@ def read_variables(checkout: Path, name: str) -> dict[str, str]:
     """The file is a secret, so it is only ever in the user's own checkout."""
     from dotenv import dotenv_values
 
+    path = checkout / os.path.expanduser(name)  # noqa: PTH111 - Path would raise for an unknown ~user
     try:
-        with (checkout / Path(name).expanduser()).open(encoding="utf-8-sig") as file:
+        with path.open(encoding="utf-8-sig") as file:
             values = dotenv_values(stream=file, interpolate=False)
     except (OSError, UnicodeDecodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else "it is not UTF-8"
