@@ -2,6 +2,8 @@
 
 import asyncio
 
+import pytest
+
 from runner.engine.gates.variables import read_variables
 from runner.model.errors import AivpError
 from tests.support.repos import write
