@@ -37,13 +37,23 @@ TOKENS = (
     ("Vault token", "hvs.", f"{_URLSAFE}{{90,300}}"),
 )
 
-# The next two are matched against lower-case text.
-_ASSIGNED = r"""\\?["']?\]?(?:: ?(?:str|string))?[ \t]{0,20}(?::=|=>|[:=])[ \t]{0,20}(?:b?\\?["'`])?"""
+# What follows is matched against lower-case text.
+_WAYS_TO_ASSIGN = (
+    r"""\\?["']?\]?(?:: ?(?:str|string))?[ \t]{0,20}(?::=|:-|=>|[:=])[ \t]{0,20}(?:b?\\?["'`])?""",
+    r"""["'], ?(?:default ?= ?)?["']|["']?[\])]? ?(?:or|\|\||\?\?) ?["']""",  # the fallback for a variable
+    r"""\(["']""",  # a setter
+    r""">|["'] value=["']|\r?\n[ +]{1,20}value: ["']?""",  # XML, and a container's variables
+)
+_ASSIGNED = f"(?:{'|'.join(_WAYS_TO_ASSIGN)})"
+_AFTER_A_USER = r""" ?=? ?\(["'][^"'\n]{1,80}["'], ?["']"""
 _KEY_OF = ("api", "access", "account", "app", "auth", "client", "encryption", "master", "private", "secret", "signing")
 _NO_LOGIN = ("next", "page", "lock", "change", "client", "request", "idempotency", "continuation", "sync", "csrf")
 # The kind, the word that ends a secret's name, and what stands between that word and the value.
 NAMES = (
     ("password", "passw", f"(?:or)?d{_ASSIGNED}"),
+    ("password", "auth", _AFTER_A_USER),
+    ("password", "login", _AFTER_A_USER),
+    ("password", "authorization", f"{_ASSIGNED}basic "),
     ("secret", "secret", _ASSIGNED),
     ("token", "token", "".join(f"(?<!{of}token)(?<!{of}[_-]token)" for of in _NO_LOGIN) + _ASSIGNED),
     ("key", "key", "(?:" + "|".join(f"(?<={of}key)|(?<={of}[_-]key)" for of in _KEY_OF) + f"){_ASSIGNED}"),
