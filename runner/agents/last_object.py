@@ -51,10 +51,17 @@ class LastObject:
         if self._cut_off:
             return None
         try:
-            found: dict[str, Any] = json.loads(" ".join(self._parts))
+            found: dict[str, Any] = json.loads(" ".join(self._parts), object_pairs_hook=_unambiguous)
         except (ValueError, RecursionError):
             return None
         return found
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if any(found[key] != value for key, value in pairs if value is not found[key]):
+        raise ValueError("a key has two values")
+    return found
 
 
 def last_object(text: str) -> dict[str, Any] | None:

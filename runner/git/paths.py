@@ -16,7 +16,7 @@ _SPELLED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
 def inside(root: Path, given: str, project: str = "") -> str:
     """Normalise a path named by an agent. `project` is the name of the user's folder, which models like to repeat."""
-    path = posixpath.normpath(given.strip())
+    path = posixpath.normpath(given.strip().replace("\\", "/"))
     if "\0" in path:
         raise AivpError(f"{given!r} is not a file name.")
     real_root = os.path.realpath(root)

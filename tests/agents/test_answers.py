@@ -54,6 +54,7 @@ def test_huge_noise_does_not_hang_or_overflow(noise):
 @pytest.mark.parametrize(
     "output",
     [
+        '{"verdict": "fail", "risk": "low", "verdict": "pass"}',
         "",
         "Welcome to Reviewer 2.0!",
         '{"version": "2.0"}',

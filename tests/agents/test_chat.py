@@ -62,8 +62,10 @@ def test_an_example_is_no_file(answer):
 
 
 @pytest.mark.parametrize("fence", ["```", "````"])
-def test_a_file_may_hold_code_blocks(fence):
-    readme = "Run:\n```sh\nmake\n```\nThat is all.\n"
+@pytest.mark.parametrize("opening", ["Run:\n```sh", "Run:\n```", "Run this.\n\n```", "## Run\n```"])
+@pytest.mark.parametrize("ending", ["That is all.\n", "\nThat is all.\n\n", ""])
+def test_a_file_may_hold_code_blocks(fence, opening, ending):
+    readme = f"{opening}\nmake\n```\n{ending}"
     files, _ = split_answer(f"File: README.md\n{fence}markdown\n{readme}{fence}\n```\nan example\n```")
     assert [file.text for file in files] == [readme]
 
@@ -71,7 +73,9 @@ def test_a_file_may_hold_code_blocks(fence):
 async def test_named_blocks_become_files_and_the_answer_is_logged_and_priced(ask, workspace, server, monkeypatch):
     monkeypatch.setenv("GATEWAY_KEY", "made-up-key")
     (workspace / "a.txt").write_bytes(b"\xef\xbb\xbfhello\r\n")
-    answer = f"<think>\n{block('draft.py')}</think>{block('./a.txt', 'あ' + chr(10))}{block('shop/src/b.py')}"
+    answer = (
+        f"<think>\n{block('draft.py')}</think>{block('./a.txt', 'あ' + chr(10))}{block('shop/src' + chr(92) + 'b.py')}"
+    )
     table = {"api_key_env": "GATEWAY_KEY", "price": {"input": 1.0, "output": 4.0}}
     result = await ask(answer + '{"summary": "Two files."}', table=table, project="shop")
     assert git(workspace, "status", "--short", "-uall").split() == ["M", "a.txt", "??", "src/b.py"]

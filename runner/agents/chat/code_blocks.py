@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 _FENCE = re.compile(r"( *)(`{3,}+|~{3,}+)([^`]*)")
 _LABELLED = re.compile(r"\b(?:file|file ?name|file ?path|path)\W{0,3}[:=][\s*`\"']*+([^*`\"']+)", re.I)
@@ -10,6 +11,7 @@ _LEADING_MARKUP = re.compile(r"[\s#>*/<!;-]*+(?:\d+\.[\s*]+)?(?:(?:new|updated) 
 _REMARK = re.compile(r" \((?:new|updated|modified|complete|full)(?: file)?\)", re.I)
 _COMMENT = re.compile(r"\s*(?:#|//|--|/\*|<!--)\s+(.*?)(?:\*/|-->)?")
 _FILE_NAME = re.compile(r"[\w./@+\[\]()-]*\.[A-Za-z][\w-]*|[\w./-]*(?:Make|Docker|Gem|Rake|Just)file")
+_DOCUMENT = re.compile(r"\.mdx?\b|\b(?:markdown|md)$", re.I)
 _SHELLS = {"sh", "bash", "zsh", "shell", "console", "terminal", "powershell", "cmd"}
 _SCRIPTS = (".sh", ".bash", ".zsh", ".ps1", ".cmd")
 _LONGEST_HEADING = 500
@@ -47,28 +49,39 @@ def split_answer(answer: str) -> tuple[list[FileBlock], str]:
 
 
 def _parts(answer: str) -> Iterator[str | Block]:
-    lines, heading = iter(answer.replace("\r\n", "\n").split("\n")), ""
-    for line in lines:
+    lines, heading = pairwise([*answer.replace("\r\n", "\n").split("\n"), ""]), ""
+    for line, _ in lines:
         if opening := _FENCE.fullmatch(line):
             indent, fence, info = opening.groups()
-            yield Block(heading, info.strip(), list(_body(lines, indent, fence)))
+            is_document = bool(_DOCUMENT.search(f"{heading} {info}"))
+            yield Block(heading, info.strip(), list(_body(lines, indent, fence, is_document)))
             heading = ""
         else:
             heading = line.strip() or heading
             yield line
 
 
-def _body(lines: Iterator[str], indent: str, fence: str) -> Iterator[str]:
-    """Models nest blocks without lengthening the outer fence, so one that names a language opens an inner block."""
-    depth = 1
-    for line in lines:
+def _body(lines: Iterator[tuple[str, str]], indent: str, fence: str, is_document: bool) -> Iterator[str]:
+    """Models nest blocks without lengthening the outer fence, so one that names a language opens an inner block.
+
+    In a document, so does a bare one that is set off from the text before it, and not from the text after it.
+    """
+    depth, previous = 1, ""
+    for line, following in lines:
         inner = _FENCE.fullmatch(line)
         if inner and inner[2].startswith(fence) and len(inner[1]) < len(indent) + 4:
-            depth += 1 if inner[3].strip() else -1
+            leads_in = not previous or previous.endswith((":", "：")) or previous.startswith("#")
+            holds_code = following.strip() and not (_FENCE.fullmatch(following) or _follows_a_file(following))
+            depth += 1 if inner[3].strip() or (is_document and depth == 1 and leads_in and holds_code) else -1
             if not depth:
                 return
+        previous = line.strip()
         yield line.removeprefix(indent)
     raise CutOff
+
+
+def _follows_a_file(line: str) -> bool:
+    return line.startswith('{"summary"') or bool(_named(line, ""))
 
 
 def _file(block: Block) -> FileBlock | None:
