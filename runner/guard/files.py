@@ -13,6 +13,8 @@ from runner.guard.project import Project
 from runner.guard.scope import Scope
 from runner.guard.tables import TOOLS, listed
 
+_NARROWS_NOTHING = ("-H", "-L", "-P", "-delete", "-depth", "-mindepth", "-print", "-xdev")
+
 
 class Territory:
     def __init__(self, project: Project) -> None:
@@ -96,7 +98,8 @@ def found_by(find: Command) -> list[str]:
         if arg.startswith(("-", "(", "!")) and arg not in ("-H", "-L", "-P"):
             break
         folders += [] if arg.startswith("-") else [arg]
-    return [f"{folder}/{UNKNOWN}" for folder in folders or ["."]]
+    takes_all = all(not arg.startswith("-") or arg in _NARROWS_NOTHING for arg in find.args)
+    return [f"{folder}/{'*' if takes_all and '-delete' in find.args else UNKNOWN}" for folder in folders or ["."]]
 
 
 def _edits_in_place(command: Command, flags: list[str]) -> bool:
