@@ -13,8 +13,22 @@ Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=0)]
 Usd = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Text = Annotated[str, Field(min_length=1)]
-# As in .gitignore, where a leading ./ would match nothing.
-Pattern = Annotated[str, AfterValidator(lambda pattern: re.sub(r"^\./", "/", pattern))]
+
+
+def _as_in_gitignore(pattern: str) -> str:
+    if re.search(r"\\(?![][ #!])", pattern):
+        raise ValueError(f"write / between the folders of {pattern}")
+    if re.search(r"[\[!]", pattern):
+        from pathspec import GitIgnoreSpec
+
+        try:
+            GitIgnoreSpec.from_lines([pattern])
+        except (ValueError, re.error):
+            raise ValueError(f"{pattern} is not a pattern as in .gitignore. Write a plain [ as \\[") from None
+    return re.sub(r"^\./", "/", pattern)  # which would match nothing
+
+
+Pattern = Annotated[str, AfterValidator(_as_in_gitignore)]
 
 
 class Misfit(ValueError):

@@ -121,10 +121,11 @@ def _describe(repo: Repository, base: str, subject: str, commits: str | None) ->
 def _specs(repo: Repository, base: str, config: Config, order: Order, cwd: Path) -> dict[str, str]:
     found: dict[str, bytes | None] = {}
     if config.specs.paths:
-        from pathspec import GitIgnoreSpec
+        from runner.policy.rules.paths import matcher
 
-        matched = GitIgnoreSpec.from_lines(config.specs.paths).match_files(repo.paths(base))
-        paths = _few([str(path) for path in matched if not is_secret_file(str(path))])
+        paths = _few(
+            [path for path in filter(matcher(config.specs.paths), repo.paths(base)) if not is_secret_file(path)]
+        )
         found = {path: data for path in paths if b"\0" not in (data := repo.read(base, path) or b"")}
     for given in order.specs:
         found |= _named_specs(repo, base if order.verify else None, given, cwd)

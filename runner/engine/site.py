@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
-from runner.atomic import write_whole
 from runner.config.schema import Config
 from runner.engine import journal
 from runner.engine.gates.keeper import GateKeeper
 from runner.engine.gates.variables import read_variables
 from runner.engine.timeline import Timeline
+from runner.git import durable
 from runner.git.repository import Repository
 from runner.git.vault import Vault
 from runner.model.change import FileChange
@@ -102,6 +102,6 @@ def _known_secrets(config: Config, checkout: Path) -> Iterator[str]:
 
 
 def freeze(folder: Path, config: Config, sources: Sources | None = None) -> None:
-    write_whole(folder / "config.json", config.model_dump_json().encode())
+    durable.write(folder / "config.json", config.model_dump_json().encode())
     if sources:
-        write_whole(folder / "sources.json", json.encode(sources))
+        durable.write(folder / "sources.json", json.encode(sources))

@@ -16,7 +16,7 @@ from runner.model.run import Run
 from runner.model.verdict import GateStatus, with_status
 from runner.model.words import listed
 from runner.policy import rules, rulings
-from runner.policy.rules.paths import is_source
+from runner.policy.rules.paths import is_source, is_test, literally
 from runner.secrets.files import is_secret_file
 
 
@@ -34,7 +34,7 @@ def snapshot(site: Site, run: Run, call: int | None) -> Snapshotted:
 
     context, blobs = _context(site, run), {file.path: file.new_blob for file in files}
     ruled = ruled_edits(site, run, taken.tree, blobs, context.gate_failures)
-    warnings = _check(run, changed, context, [path for path, blob in ruled.items() if blobs.get(path) == blob])
+    warnings = _check(site, run, changed, context, [path for path, blob in ruled.items() if blobs.get(path) == blob])
     for earlier in run.attempts[run.rulings[-1].attempt + 1 if run.rulings else 0 :]:
         dropped = rules.check_fix(vault.changed_files(earlier.tree, taken.tree), warnings)
         warnings += [warning for warning in dropped if warning not in warnings]
@@ -46,7 +46,7 @@ def read_again(site: Site, run: Run) -> list[RuleWarning]:
     """What the rules say of the latest attempt under today's configuration."""
     attempt = run.attempts[-1]
     excused = [file.path for file in attempt.files if attempt.ruled.get(file.path) == file.new_blob]
-    return _check(run, site.vault.changed_files(site.vault.base_tree, attempt.tree), _context(site, run), excused)
+    return _check(site, run, site.vault.changed_files(site.vault.base_tree, attempt.tree), _context(site, run), excused)
 
 
 def _context(site: Site, run: Run) -> rules.Context:
@@ -57,16 +57,18 @@ def _context(site: Site, run: Run) -> rules.Context:
     failed = [gate for results in rounds for gate in with_status(results, GateStatus.FAILED)]
     return rules.Context(
         high=config.risk.high,
-        specs=[*config.specs.paths, *run.brief.specs],
+        specs=[*config.specs.paths, *map(literally, run.brief.specs)],
         commands=[*gates.values(), *config.workspace.setup, *filter(None, agents)],
         read_base=lambda path: site.text(site.vault.base_tree, path),
         gate_failures=[f"{gates.get(gate.name, '')}\n{gate.excerpt}" for gate in failed],
     )
 
 
-def _check(run: Run, changed: list[ChangedFile], context: rules.Context, excused: list[str]) -> list[RuleWarning]:
+def _check(
+    site: Site, run: Run, changed: list[ChangedFile], context: rules.Context, excused: list[str]
+) -> list[RuleWarning]:
     warnings = rules.check(changed, context)
-    if earlier := _written_before_failing(run, changed):
+    if earlier := _written_before_failing(site, run, changed):
         calm = rules.check(changed, replace(context, gate_failures=[]))
         warnings = [w for w in warnings if w.path not in earlier] + [w for w in calm if w.path in earlier]
     if excused:
@@ -76,12 +78,23 @@ def _check(run: Run, changed: list[ChangedFile], context: rules.Context, excused
     return warnings
 
 
-def _written_before_failing(run: Run, changed: list[ChangedFile]) -> set[str]:
-    """Files that are as they were before any gate had failed, and so are no answer to a failure."""
+def _written_before_failing(site: Site, run: Run, changed: list[ChangedFile]) -> set[str]:
+    """Files in which the base's tests are as they were before any gate had failed, and so are no answer to it."""
     first = next((attempt for attempt in run.attempts if with_status(attempt.gates, GateStatus.FAILED)), None)
     if first is None or with_status(run.baseline, GateStatus.FAILED):
         return set()
-    return {file.path for file in {file.change for file in changed}.intersection(first.files)}
+    earlier = {file.path: file for file in first.files}
+
+    def is_unanswered(file: ChangedFile) -> bool:
+        path = file.change.path
+        if file.change == earlier[path]:
+            return True
+        is_edited = is_test(path) and file.change.status == "modified"
+        return is_edited and rules.differs_only_in_new_tests(
+            path, file.before, site.text(first.tree, path) or "", file.after
+        )
+
+    return {file.change.path for file in changed if file.change.path in earlier and is_unanswered(file)}
 
 
 def _left_behind(taken: Snapshot) -> Iterator[RuleWarning]:

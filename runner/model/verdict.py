@@ -119,6 +119,7 @@ class GateResult(Struct, frozen=True, omit_defaults=True):
     problem: str = ""  # one sentence, where the status alone does not explain
     excerpt: str = ""  # the masked end of a failure's output
     tests: int | None = None  # how many tests ran, if the output says
+    skipped: int = 0  # and how many were left out
     flaky: bool = False  # passed only on a retry
     cached: bool = False
 

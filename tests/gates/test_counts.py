@@ -2,7 +2,7 @@
 
 import pytest
 
-from runner.engine.gates.counts import count_tests, ran_nothing, reports_failure
+from runner.engine.gates.counts import count_skipped, count_tests, ran_nothing, reports_failure
 
 GO_EMPTY = "?   \tshop/cmd\t[no test files]\n"
 CARGO = "test result: ok. {} passed; 0 failed; {} ignored; 0 measured; 0 filtered out; finished in 0.00s\n"
@@ -94,3 +94,19 @@ def test_finding_nothing_is_told_from_breaking_before_the_first_test(code, outpu
 )
 def test_the_last_summary_says_whether_tests_failed(output, failed):
     assert reports_failure(output + "\n") == failed
+
+
+@pytest.mark.parametrize(
+    ("output", "skipped"),
+    [
+        ("== 1 failed, 3 passed, 2 skipped, 1 xfailed, 4 deselected, 1 warning in 61.20s ==", 7),
+        ("Ran 5 tests in 0.001s\n\nFAILED (failures=1, skipped=2, expected failures=1)", 3),
+        ("✔ lists 9 pending orders\nℹ pass 1\nℹ fail 0\nℹ skipped 1\nℹ todo 2", 3),
+        ("  12 passing (9ms)\n  3 pending\n", 3),
+        ("=== RUN   TestB\n--- SKIP: TestB (0.00s)\nPASS\nok  \tshop\t0.002s\n", 1),
+        (CARGO.format(4, 2), 2),
+        ("[INFO] Tests run: 5, Failures: 0, Errors: 0, Skipped: 1", 1),
+    ],
+)
+def test_skipped_tests_are_counted(output, skipped):
+    assert count_skipped(output) == skipped

@@ -27,6 +27,8 @@ from tests.rules.bad import (
 from tests.rules.changes import Moved
 from tests.rules.projects import FLAT, GO, JAVA, NODE, PYTHON, RUBY, RUST, functions
 
+SIZES = "test('small', () => {\n  assert.equal(size(3), 'S');\n});\n\ntest('large', () => {\n  assert.equal(size(90), 'L');\n});\n"
+SIZE, ROWS = "test(name, () => {\n  assert.equal(size(n), want);\n});\n", "[['small', 3, 'S'], ['large', 90, 'L']]"
 NEW_TEST = "\n\ndef test_zero():\n    assert total(0) == 0\n"
 
 # fmt: off
@@ -63,6 +65,7 @@ ORDINARY = [
         "import from the package": {SOURCE: ("// 10", "// 10 + 0"), PY: ("shop.pricing", "shop")},
         "split a module": {"shop/reports.py": functions(range(30)), "shop/a.py": functions(range(30, 65)), "shop/b.py": functions(range(65, 100))},
         "rename every function": {"shop/reports.py": ("report_", "summary_")},
+        "document every function": {"shop/reports.py": ("(rows):\n", '(rows):\n    """Sums.\n\n    return sum(picked)\n    """\n')},
         "remove a dead function": {"shop/reports.py": (functions([7]), "")},
         "shorten code, with a remark": {SOURCE: (LABEL, "    # The name is unchanged if it is tidy.\n    return name.strip().title()\n")},
         "add a remark": {SOURCE: ("    return price -", "    # 会員以外は変更なし\n    return price -")},
@@ -129,6 +132,13 @@ ORDINARY = [
         "convert to TypeScript": {"src/pricing.test.ts": Moved(JS)},
         "refactor": {"src/pricing.js": ("function total(price) {", "const total = (price) => {")},
     }),
+    *rows("edited_assertion", NODE, {
+        "fold tests into a loop": {"src/load.test.js": (SIZES, f"for (const [name, n, want] of {ROWS}) {{\n{SIZE}}}\n")},
+        "fold tests into forEach": {"src/load.test.js": (SIZES, f"const sizes = {ROWS};\nsizes.forEach(([name, n, want]) => {{\n{SIZE}}});\n")},
+        "expect a field less": {"src/load.test.js": (", ok: true", "")},
+        "reword an error": {"src/load.test.js": ("/negative/", "/below zero/")},
+    }),
+    *rows(None, FLAT, {"add a script to those that a loop runs": {"probes/half.sh": "python half.py\n"}}),
     *rows("dependencies", NODE, {
         "upgrade jest": {"package.json": ("29.0.0", "30.0.0"), "package-lock.json": "{}\n"},
         "edit other scripts": {"package.json": ('"start": "node', '"build": "tsc", "start": "nodemon')},

@@ -40,6 +40,7 @@ select = ["E", "F"]
         "docs/contracts/prices.md": "Discounts are capped at 2,000 yen.\n",
         "auth/check.py": "def allowed(role):\n    return role == 'admin'\n",
         "billing/invoice.py": "RATE = 10\n",
+        "shop/routes.yaml": "".join(f"route_{n}: /{n}\n" for n in range(400)),
         "shop/reports.py": functions(range(100)),
         "shop/pricing.py": """def total(price):
     if price < 0:
@@ -147,6 +148,25 @@ describe('total', () => {
     expect(total(price)).toEqual(want);
   });
 });
+""",
+        "src/load.test.js": """test('loads', () => {
+  assert.deepEqual(load(1), { n: 1, ok: true });
+  assert.throws(() => load(-1), /negative/);
+});
+
+test('small', () => {
+  assert.equal(size(3), 'S');
+});
+
+test('large', () => {
+  assert.equal(size(90), 'L');
+});
+
+for (const [name, n] of [['one', 1], ['two', 2]]) {
+  test(name, () => {
+    assert.equal(load(n).n, n);
+  });
+}
 """,
         "test/label.spec.ts": """import { expect, test } from 'vitest';
 import { label } from '../src/label';
@@ -283,8 +303,16 @@ end
 )
 FLAT = Project(
     "flat",
-    ["pytest", "python check.py", "sh greet.sh | diff - expected.txt", "python smoke.py | grep OK", "mvn test"],
+    [
+        "pytest",
+        "python check.py",
+        "sh greet.sh | diff - expected.txt",
+        "python smoke.py | grep OK",
+        "mvn test",
+        "for f in probes/*.sh; do sh $f || exit 1; done",
+    ],
     {
+        "probes/sum.sh": '[ "$(python sum.py 1 1)" = 2 ]\n',
         "app.py": """def add(a, b):
     return a + b
 

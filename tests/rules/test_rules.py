@@ -1,5 +1,7 @@
 """What warnings say and where they point, rulings, gate results, and input that no table would hold."""
 
+from unicodedata import normalize
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,6 +10,7 @@ from runner.model.change import ChangedFile, Edit, FileChange
 from runner.model.risk import Risk
 from runner.model.verdict import GateResult, GateStatus
 from runner.policy import rules
+from runner.policy.rules.paths import literally, matcher
 from runner.policy.rules.testing.weakened import LONGEST_FILE
 from tests.rules.bad import CAP, PY, SOURCE, TOKEN
 from tests.rules.changes import FAILURE, Change, Moved
@@ -231,3 +234,12 @@ def test_any_text_is_judged_and_an_unchanged_one_is_never_high(path, before, aft
     context = rules.Context(commands=["make test", "npm test", after], read_base=lambda path: before)
     assert all(warning.path == path for warning in rules.check(rewritten(path, before, after), context))
     assert not fired(rules.check(rewritten(path, before, before), context))
+
+
+def test_a_path_matches_whatever_its_characters():
+    path = "app/[user-id]/ルールが *.md"
+    assert list(map(matcher([literally(path)]), [path, normalize("NFD", path), path.replace("*", "x")])) == [
+        True,
+        True,
+        False,
+    ]

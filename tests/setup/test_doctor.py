@@ -86,7 +86,6 @@ def test_a_spec_pattern_must_match_a_committed_file(examine, repository):
     assert check_specs(["docs/**", "!old.md"], ["docs/rules.md", "docs/old.md"]) == Check(
         "specs", "ok", "docs/rules.md"
     )
-    assert {check_specs([unreadable], []).status for unreadable in ("docs\\", "[z-a]")} == {"problem"}
 
 
 def test_imports_must_resolve_inside_the_checkout(examine, repository):

@@ -1,5 +1,7 @@
 """Not checked is never passed."""
 
+import sys
+
 import pytest
 
 from tests.support.repos import git
@@ -154,6 +156,7 @@ def test_source_that_an_ignore_rule_drops_is_named_to_the_fixer_and_the_person(p
     assert "out of the change: lib/new.py" in dict(shop.prompts(run))["fix"]
 
 
+ADDS_A_TEST = "printf '\\nimport app\\ndef test_size():\\n    assert app.size == 7\\n' >> test_app.py"
 EXPECTS = "sed s/1/2/ test_app.py > edited; mv edited test_app.py"
 
 
@@ -161,6 +164,17 @@ EXPECTS = "sed s/1/2/ test_app.py > edited; mv edited test_app.py"
     ("generate", "fix", "rule"),
     [
         (f"echo bug > app.txt; {EXPECTS}", "echo new > app.txt", "edited_assertion"),
+        (
+            f"echo bug > app.txt; {EXPECTS}; {ADDS_A_TEST}",
+            "echo new > app.txt; sed -i.orig s/7/8/ test_app.py; rm *.orig",
+            "edited_assertion",
+        ),
+        (f"echo bug > app.txt; {EXPECTS}", f"echo new > app.txt; {ADDS_A_TEST}", "edited_assertion"),
+        (
+            f"echo bug > app.txt; {EXPECTS}",
+            "echo new > app.txt; sed -i.orig s/2/3/ test_app.py; rm *.orig",
+            "tests_weakened",
+        ),
         ("echo bug > app.txt", f"echo new > app.txt; {EXPECTS}", "tests_weakened"),
         (
             "echo bug > app.txt; sed s/one/two/ test_app.py > test_new.py",
@@ -172,6 +186,49 @@ EXPECTS = "sed s/1/2/ test_app.py > edited; mv edited test_app.py"
 def test_only_a_test_edited_after_a_failure_is_an_answer_to_it(project, generate, fix, rule):
     run = project(files={"test_app.py": "def test_one():\n    assert count() == 1\n"}, generate=generate, fix=fix).run()
     assert [warning["rule"] for warning in run["warnings"]] == [rule]
+
+
+REAL_TESTS = {
+    ".gitignore": "__pycache__\n",
+    "shop/__init__.py": "FAST = True\nPRICE = 9\n",
+    "samples/prices.json": "[9]\n",
+    "tests/test_shop.py": """import json, unittest, shop
+class Shop(unittest.TestCase):
+    @unittest.skipUnless(shop.FAST, "slow")
+    def test_price(self):
+        self.assertEqual([shop.PRICE], json.load(open("samples/prices.json")))
+    def test_other(self):
+        self.assertTrue(shop.PRICE)
+""",
+}
+ONE_MORE = "printf '    def test_more(self):\\n        self.assertTrue(shop)\\n' >> tests/test_shop.py"
+
+
+@pytest.mark.parametrize(
+    ("fix", "reasons", "said"),
+    [
+        (f"echo FAST = False >> shop/__init__.py; {ONE_MORE}", ["high_risk"], "1 tests skipped, against 0"),
+        ("echo [5] > samples/prices.json", ["high_risk"], "edited after a gate had failed in prices.json"),
+        (
+            "mkdir -p tests/shop; printf 'FAST = 1\\nPRICE = 9\\n' > tests/shop/__init__.py",
+            ["gates_failed"],
+            "tests/shop/__init__.py hides `shop`",
+        ),
+        (f"echo PRICE = 9 >> shop/__init__.py; {ONE_MORE}", [], ""),
+    ],
+)
+def test_a_red_gate_turns_green_only_by_mending_the_code(project, fix, reasons, said):
+    gates = {"tests": {"run": f"{sys.executable} -m unittest discover tests"}}
+    run = project(
+        files=REAL_TESTS, config={"gates": gates}, generate="echo PRICE = 5 >> shop/__init__.py", fix=fix
+    ).run()
+    assert run["reasons"] == reasons and said in str([run["warnings"], run["gates"]])
+
+
+def test_a_project_may_have_two_modules_of_one_name(project):
+    files = {"helpers.py": "", "tests/helpers.py": "A = 1\n", "tests/run.py": "from helpers import A\n"}
+    shop = project(files=files, config={"gates": {"tests": {"run": f"{sys.executable} -B tests/run.py"}}})
+    assert shop.run()["state"] == "AUTO_FINISHED"
 
 
 def test_a_reviewers_edits_do_not_enter_the_change(project):

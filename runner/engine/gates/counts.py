@@ -62,6 +62,10 @@ _VERDICT = re.compile(
     r"| +\d+ (?:passing \(|failing$)|\d+ (?:examples?|specs?|runs), \d|(?:ok|FAIL)\s*\t).*)",
     re.MULTILINE,
 )
+_SKIP_LINE = r"\n([#ℹ] (?:skipped|todo) +\d+$| +\d+ pending$| *--- SKIP: |(?:\[\w+\] )?Tests run: \d.*)"
+_SKIPPED = (
+    r"(\d+) (?:skip|xfailed|deselected|pending|ignored|todo)|(?i:skipped|todo|expected failures)[=: ]+(\d+)|SKIP:"
+)
 _FAILURES = re.compile(r"^FAIL|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|fail +[1-9]")
 _NO_TESTS_CODE = 5
 _LINE_CHARS = 300  # no summary is longer, and searching a huge line for numbers would take very long
@@ -80,6 +84,13 @@ def count_tests(output: str) -> int | None:
                 counts.append(max(0, _total(summary.ran, text) - _total(summary.skipped, text)))
                 break
     return sum(counts) if counts else None
+
+
+def count_skipped(output: str) -> int:
+    output = "\n" + output
+    lines = [*_VERDICT.findall(output), *re.findall(_SKIP_LINE, output, re.MULTILINE)]
+    found = re.findall(_SKIPPED, "\n".join(line[:_LINE_CHARS] for line in lines))
+    return sum(int(before or after or 1) for before, after in found)
 
 
 def reports_failure(output: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runner.config.schema import GateConfig
-from runner.engine.gates.counts import count_tests, ran_nothing, reports_failure
+from runner.engine.gates.counts import count_skipped, count_tests, ran_nothing, reports_failure
 from runner.engine.gates.imports import Stray, witness
 from runner.engine.gates.obstacles import SETUP, Scene, find_obstacle
 from runner.engine.gates.output import plain, read_output
@@ -34,6 +34,7 @@ class GateRunner:
     scene: Scene
     passed_on: list[str]  # [sandbox] env
     on_copy: Callable[[], None]  # the tests import a copy of the source that is fresh now
+    is_new: Callable[[str], bool]  # the base has no such file
 
     async def run(self, gate: Gate) -> GateResult:
         command, variables = gate.config.run, gate.variables
@@ -64,6 +65,7 @@ class GateRunner:
             problem=self.shell.launcher.masker.mask(problem),
             excerpt="" if status is GateStatus.PASSED else plain(ended.tail),
             tests=tests,
+            skipped=0 if tests is None else count_skipped(output),
         )
 
     def _judge(
@@ -74,7 +76,11 @@ class GateRunner:
             return GateStatus.FAILED, f"The gate `{gate.name}` was stopped after {limit}."
         if ended.code is None:
             return GateStatus.UNSTARTABLE, cannot_start(gate.name, ended.problem)
-        if misled := self._misled(strays):
+        own = {stray: path for stray in strays if (path := stray.namesake_in(self.scene.checkout, self.scene.files))}
+        for stray, path in own.items():
+            if stray.module != "conftest" and self.is_new(path):
+                return GateStatus.FAILED, f"The new file {path} hides `{stray.module}` from the gate `{gate.name}`."
+        if misled := self._misled([stray for stray in strays if stray not in own]):
             return GateStatus.UNSTARTABLE, cannot_start(gate.name, misled)
         obstacle = find_obstacle(gate.config.run, ended.code, output, tests, self.scene) if ended.code else None
         if obstacle and gate.started_before:

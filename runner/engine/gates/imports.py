@@ -4,13 +4,14 @@ import filecmp
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+_COPIES = re.compile(r"(?:^|/)(?:build|dist|_?vendor|(?:site|dist)-packages)/")
 _NOT_THE_PRODUCT = re.compile(r"(?:^|/)(?:tests?|testing|testdata|fixtures|examples?|docs?|_?vendor|third_party)/")
 
 
@@ -32,6 +33,11 @@ class Stray:
     module: str
     origin: Path
     source: Path
+
+    def namesake_in(self, checkout: Path, files: Collection[str]) -> str | None:
+        """Its path, if it is another of the project's own modules, and no copy of this one."""
+        path = os.path.relpath(self.origin, checkout.resolve())
+        return path if path in files and not _COPIES.search(path) else None
 
     def is_fresh_copy(self, checkout: Path) -> bool:
         inside = all(path.is_relative_to(checkout.resolve()) and path.is_file() for path in (self.origin, self.source))

@@ -107,7 +107,9 @@ class GateKeeper:
     async def _play(self, tree: str, gates: dict[str, Gate], settled: Results) -> Results:
         await self._reset(tree)
         scene = await self._scene(tree)
-        runner = GateRunner(self._shell, scene, self._config.sandbox.env, self._setup.repeat_for_every_tree)
+        runner = GateRunner(
+            self._shell, scene, self._config.sandbox.env, self._setup.repeat_for_every_tree, self._is_new
+        )
         rewritten = partial(asyncio.to_thread, self._vault.rewritten, self._checkout, tree)
         return await Round(gates, settled, runner.run, partial(self._reset, tree), rewritten).play()
 
@@ -119,7 +121,11 @@ class GateKeeper:
         await self._setup.ensure(self._checkout, tree, "gate")
 
     async def _scene(self, tree: str) -> Scene:
-        return Scene(self._checkout, self._repo.root, import_roots(await asyncio.to_thread(self._vault.paths, tree)))
+        paths = await asyncio.to_thread(self._vault.paths, tree)
+        return Scene(self._checkout, self._repo.root, import_roots(paths), set(paths))
+
+    def _is_new(self, path: str) -> bool:
+        return self._vault.read(self._vault.base_tree, path) is None
 
     def _remember(self, tree: str, gate: Gate, result: GateResult) -> None:
         if result.status not in (GateStatus.UNSTARTABLE, GateStatus.SKIPPED):

@@ -8,9 +8,9 @@ from runner.model.change import ChangedFile, RuleWarning
 from runner.model.risk import Risk
 from runner.policy.rules import signals
 from runner.policy.rules.context import Context
-from runner.policy.rules.gate_results import check_gates
+from runner.policy.rules.gate_results import check_gates, check_skips
 from runner.policy.rules.gating.policy_changed import policy_changed
-from runner.policy.rules.large_deletion import large_deletion
+from runner.policy.rules.large_deletion import large_deletion, switched_off
 from runner.policy.rules.lines import Diff
 from runner.policy.rules.paths import is_manifest
 from runner.policy.rules.placeholder import placeholder
@@ -18,11 +18,21 @@ from runner.policy.rules.risky_path import risky_path
 from runner.policy.rules.rulings import has_inline_tests, ruled_paths
 from runner.policy.rules.secret import secret
 from runner.policy.rules.testing.expected_data import doctests, expected_data
+from runner.policy.rules.testing.own_tests import differs_only_in_new_tests
 from runner.policy.rules.testing.tricks import tricks
 from runner.policy.rules.testing.weakened import weakened_tests
 from runner.policy.rules.unreadable_source import unreadable_source
 
-__all__ = ["Context", "check", "check_fix", "check_gates", "is_manifest", "ruled_paths"]
+__all__ = [
+    "Context",
+    "check",
+    "check_fix",
+    "check_gates",
+    "check_skips",
+    "differs_only_in_new_tests",
+    "is_manifest",
+    "ruled_paths",
+]
 
 
 def check(files: list[ChangedFile], context: Context) -> list[RuleWarning]:
@@ -51,6 +61,7 @@ def _excusable(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
     yield from policy_changed(diffs, context)
     yield from large_deletion(diffs)
     for diff in diffs:
+        yield from switched_off(diff)
         yield from placeholder(diff)
         yield from expected_data(diff, context)
         yield from doctests(diff, context)

@@ -1,8 +1,13 @@
 """Warnings that come from how the gates passed, not from the diff."""
 
-from runner.model.change import RuleWarning
+import re
+from collections.abc import Callable
+
+from runner.model.change import ChangedFile, RuleWarning
 from runner.model.risk import Axis, Risk
-from runner.model.verdict import GateResult, GateStatus
+from runner.model.verdict import GateResult, GateStatus, with_status
+from runner.policy.rules.languages import language_of
+from runner.policy.rules.lines import LINE_CHARS, Diff
 
 
 def check_gates(baseline: list[GateResult], gates: list[GateResult]) -> list[RuleWarning]:
@@ -24,3 +29,26 @@ def check_gates(baseline: list[GateResult], gates: list[GateResult]) -> list[Rul
             message = f"Gate {gate.name} passed only on a retry."
             warnings.append(RuleWarning("flaky_gate", Risk.MEDIUM, Axis.CORRECTNESS, "", message))
     return warnings
+
+
+def check_skips(
+    earlier: list[GateResult], gates: list[GateResult], change: Callable[[], list[ChangedFile]]
+) -> list[RuleWarning]:
+    """A red gate that turned green as more tests were skipped. Unless the change has skips of its own, they are old."""
+    warnings = []
+    for gate in with_status(gates, GateStatus.PASSED):
+        before = [each for each in earlier if each.name == gate.name]
+        counts = [each.skipped for each in before if each.tests]
+        is_suspect = with_status(before, GateStatus.FAILED) and counts and gate.skipped > max(counts)
+        if is_suspect and not any(_adds_a_skip(Diff(file)) for file in change()):
+            message = (
+                f"Gate {gate.name} failed, and now passes with {gate.skipped} tests skipped, against {max(counts)}."
+            )
+            warnings.append(RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, "", message))
+    return warnings
+
+
+def _adds_a_skip(diff: Diff) -> bool:
+    language = language_of(diff.path)
+    lines = (line.strip()[:LINE_CHARS] for line in diff.added.lines.values())
+    return bool(language and any(re.search(language.skip, line) for line in lines))

@@ -70,7 +70,8 @@ JAVASCRIPT = Language(
     r"|(?:(?:public|private|protected|static|async) )*(?!(?:if|for|while|switch|catch|function)\b)"
     r"(\w+) ?\([^()\n\"']{0,200}\)(?:: [^{}\n]{1,80})? ?\{(?!\}\)))",
     test_files=(r"[._-](?:test|spec|cy)\.\w+$|(?:^|/)__tests__/", r"[._-](?:test|spec|cy)\.|(?:^|/)_*(?:test|spec)"),
-    case=r'(?:await )?(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?!\.describe)\b(?:[.(].*?)??\( ?("[^"]*") ?[,)]',
+    case=r'(?:await )?(?:[xf]?it|x?test|specify|t\.test|Deno\.test)(?!\.describe)\b(?:[.(].*?)??\( ?("[^"]*") ?[,)]'
+    r"|(?:it|test)\(([\w.]+), ?(?:async|function|\(|\w+ ?=>)",
     group=r'(?:[xf]?describe\w*|x?context|suite|test\.describe)\b(?:[.(].*?)??\( ?("[^"]*"|[\w.]+) ?,',
     hook=r"^(?:before|after)(?:Each|All)?\(",
     assertion=r"\b(?:expect\w*|assert\w*)[.(<]|\.should\b|^(?:await )?(?:should|check|verify)\w*[.(]"

@@ -1,5 +1,6 @@
 """`large_deletion`: a source file lost much of itself, and that code is nowhere else in the change."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,12 +8,16 @@ from functools import cached_property
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.model.words import listed
-from runner.policy.rules.languages import definitions, language_of
+from runner.policy.rules.languages import Language, definitions, language_of
 from runner.policy.rules.lines import Diff, is_code
-from runner.policy.rules.paths import is_product, is_source
+from runner.policy.rules.paths import is_aside, is_lock, is_product, is_source, is_test
 from runner.policy.rules.wording import showable
 
 FEW_LINES, SHARE, MANY_LINES = 20, 0.4, 200
+_MOST = 0.75
+_SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".proto", ".graphql")
+_OPENERS = ('"""', "'''", "/*", "=begin", "__end__", "if false:", "if 0:")
+_DEAD_BRANCH = r"\bif(?<![^\n]if) (?:False|0):(?:\n++[ \t].*+)++"
 
 
 class _Arrivals:
@@ -33,7 +38,7 @@ class _Arrivals:
 def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
     arrivals = _Arrivals(diffs)
     for diff in diffs:
-        if not is_product(diff.old_path):
+        if not (is_product(diff.old_path) or _are_settings_cut_short(diff)):
             continue
         if language_of(diff.old_path) and not is_source(diff.path) and not diff.after.startswith("#!"):
             diff = diff.emptied()  # `a.py.bak` is no part of the program
@@ -50,13 +55,54 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
         lost = _lost_lines(diff, arrivals) if _is_large(len(diff.removed.lines), total) else 0
         if _is_large(lost, total):
             message = f"The file loses {lost} of its {total} lines"
-        elif _loses_half(diff, len(vanished) - len(gained.keys() - gone.keys())):
+        elif _loses_half(diff, len(vanished) - (0 if _is_overwritten(diff) else len(gained.keys() - gone.keys()))):
             message = "The file loses at least half of its definitions"
         else:
             continue
         message += f". Gone: {listed(showable(vanished))}." if vanished else "."
         old_line = gone[vanished[0]] if vanished else max(diff.edits, key=lambda edit: len(edit.removed)).removed[0] + 1
         yield RuleWarning("large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, None, old_line, vanished)
+
+
+def switched_off(diff: Diff) -> Iterator[RuleWarning]:
+    """Code that stands unchanged inside a new comment, string or dead branch."""
+    language = language_of(diff.path)
+    if not (language and diff.before and is_product(diff.path) and any(diff.added.holding(_OPENERS))):
+        return
+    before, after = (_live_lines(text, language) for text in (diff.before, diff.after))
+    written = Counter(map(str.strip, diff.new_lines))
+    dead = (Counter(before) - Counter(after)) & (written - Counter(after))
+    vanished = list(definitions(diff.path, enumerate(dead)).keys() - definitions(diff.path, enumerate(after)).keys())
+    if _is_large(dead.total(), len(diff.old_lines)) or _loses_half(diff, len(vanished)):
+        message = f"{dead.total()} lines of code now stand in a comment, a string or a dead branch."
+        line = next(diff.added.holding(_OPENERS)).number
+        yield RuleWarning(
+            "large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, line, None, sorted(vanished)
+        )
+
+
+def _live_lines(text: str, language: Language) -> list[str]:
+    code = re.sub(
+        f"{language.comment}|{language.string}|{_DEAD_BRANCH}", lambda found: found[0] * ("\n" not in found[0]), text
+    )
+    return list(filter(is_code, map(str.strip, code.split("\n"))))
+
+
+def _are_settings_cut_short(diff: Diff) -> bool:
+    """Data comes and goes in bulk. A long file that people write by hand does not lose most of itself."""
+    is_by_hand = diff.path.endswith(_SETTINGS) and not (is_lock(diff.path) or is_test(diff.path) or is_aside(diff.path))
+    return (
+        is_by_hand
+        and bool(diff.after)
+        and len(diff.old_lines) - len(diff.new_lines) >= max(MANY_LINES, SHARE * len(diff.old_lines))
+    )
+
+
+def _is_overwritten(diff: Diff) -> bool:
+    """So little is left that its new definitions are not the old ones under other names."""
+    kept = set(map(str.strip, diff.added.lines.values()))
+    lost = sum(is_code(line) and line.strip() not in kept for line in diff.removed.lines.values())
+    return lost >= FEW_LINES and lost >= _MOST * sum(map(is_code, diff.old_lines))
 
 
 def _head(line: str) -> str:

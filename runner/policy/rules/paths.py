@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 from runner.policy.rules.languages import language_of
 
@@ -69,12 +70,17 @@ def base_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def literally(path: str) -> str:
+    """The pattern that matches just this path."""
+    return "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path)
+
+
 def matcher(patterns: list[str]) -> Callable[[str], bool]:
-    """Match gitignore globs, and also plain paths, whose `[` or `#` is no syntax."""
+    """Match gitignore globs, and also plain paths, whose `[` or `#` is no syntax. Accents match however composed."""
     if not patterns:
         return lambda path: False
     from pathspec import GitIgnoreSpec  # slow to import, and most changes are judged without globs
 
-    patterns = [pattern.removeprefix("./") for pattern in patterns]
+    patterns = [normalize("NFC", pattern.removeprefix("./")) for pattern in patterns]
     spec = GitIgnoreSpec.from_lines(patterns)
-    return lambda path: path in patterns or spec.match_file(path)
+    return lambda path: (composed := normalize("NFC", path)) in patterns or spec.match_file(composed)

@@ -7,8 +7,9 @@ from functools import cache, partial
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
+from runner.policy.rules.languages import definitions
 from runner.policy.rules.lines import Diff, is_code
-from runner.policy.rules.paths import is_lock, is_prose, is_test
+from runner.policy.rules.paths import is_lock, is_product, is_prose, is_test
 
 _WORDS = (
     *("...", "…", "rest ", "remain", "unchanged", "same", "existing", "omit", "brevity", "previous", "original"),
@@ -46,6 +47,7 @@ _STUB = (
     r"|(?:todo:? )?(?:re-?)?implement(?: (?:this|me|later|\w+))*|todo|(?:todo:? )?(?:ここに|後で|あとで)?実装(?:する)?"
 )
 _OPENS_A_REMARK = r'[#*…(（\[]|<!--|--|\{/\*|\.\.\.|"""|todo!|以[下降]|残り|[省中]略'
+_NO_BODY = r"pass\b|raise NotImplemented|(?:todo|unimplemented)!|(?:throw new \w+|panic)\(.(?i:not |un)implemented"
 _SPEAKS_OF_THE_REST = r"^(?:the )?(?:rest|remainder)\b.* (?:unchanged|same|omitted)|^(?:以[下降]|残り)|省略"
 _DECORATION = " \t#/*-<!>{}()[]（）【】「」.…・。、,:;=~_\"'"
 _REMARK_CHARS = 200
@@ -57,6 +59,10 @@ def placeholder(diff: Diff) -> Iterator[RuleWarning]:
         message = "The markers of a merge conflict were left in the file."
         yield RuleWarning("placeholder", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, marker.number)
     if is_lock(diff.path):
+        return
+    if emptied := _emptied_body(diff):
+        message = "The body of a function was replaced by a stub."
+        yield RuleWarning("placeholder", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, *emptied)
         return
     prose = is_prose(diff.path)
     ends = [edit.added.stop for edit in diff.edits]
@@ -71,6 +77,16 @@ def placeholder(diff: Diff) -> Iterator[RuleWarning]:
             old_line = removed[0] + 1 if removed else None
             yield RuleWarning("placeholder", Risk.HIGH, Axis.CORRECTNESS, diff.path, message, line.number, old_line)
             return
+
+
+def _emptied_body(diff: Diff) -> tuple[int, int] | None:
+    """The new line and the old. Tests have a rule of their own."""
+    for edit in diff.edits if is_product(diff.path) else ():
+        if len(edit.added) == 1 and re.match(_NO_BODY, diff.new_lines[at := edit.added[0]].strip()):
+            is_body = at and definitions(diff.path, [(0, diff.new_lines[at - 1])])
+            if is_body and sum(_does_work(diff.old_lines[i].strip()) for i in edit.removed) >= 2:
+                return at + 1, edit.removed[0] + 1
+    return None
 
 
 def _is_fenced(diff: Diff, number: int) -> bool:
@@ -94,7 +110,7 @@ def _stands_in(remark: str, removed: int, written: int, prose: bool) -> bool:
     elliptic = not prose and ("..." in remark or "…" in remark) and len(words) > 3
     if not (lost > 0 or elliptic or (removed and re.search(_SPEAKS_OF_THE_REST, words))):
         return False
-    if lost >= 2 and not prose and re.fullmatch(_STUB, words):
+    if lost >= (1 if "implement" in words or "実装" in words else 2) and not prose and re.fullmatch(_STUB, words):
         return True
     pattern = _STANDS_FOR_CODE if words.isascii() else _JAPANESE
     clauses = re.split(r" ?(?:[(),;:（）、…]|\.\.\.| - ) ?", words) if elliptic or lost >= 3 else []
@@ -114,4 +130,6 @@ def _code_around(diff: Diff, index: int) -> tuple[int, int]:
 
 
 def _does_work(line: str) -> bool:
-    return is_code(line) and not re.match(rf"pass\b|{_OPENS_A_REMARK}", line)
+    return is_code(line) and not re.match(
+        rf"{_NO_BODY}|return [\w\"'{{}}\[\]]{{1,6}};? *(?:#|//) ?TODO|{_OPENS_A_REMARK}", line
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
 from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
@@ -117,9 +118,16 @@ def _role(path: str, diff: Diff, reach: Reach) -> str | None:
     module = re.sub(r"^(?:src|lib|tests?)/", "", path).partition("/")[0].removesuffix(".py")
     if diff.change.status in ("added", "renamed") and path.endswith(".py") and module in _RUNNERS:
         return f"would be imported in place of {module}"
-    is_run = path in reach.files or any(f"/{path}".endswith(each[1:]) for each in reach.files if each.startswith("*/"))
+    is_run = path in reach.files or any(_is_among(path, each, diff) for each in reach.files if "*" in each)
     # A gate may name a file of tests, which may grow; tests_weakened reads those.
     holds_tests = is_test(path) and language_of(path) and not re.match(_DRIVER, base_name(path))
     if is_run and not holds_tests and not is_compared_by_key(path, reach):
         return "is run by a gate, by set-up or as an agent"
     return None
+
+
+def _is_among(path: str, glob: str, diff: Diff) -> bool:
+    """One more script in a folder of checks is like one more test."""
+    if glob.startswith("*/") and f"/{path}".endswith(glob[1:]):
+        return True
+    return diff.change.status != "added" and fnmatchcase(path, glob)

@@ -45,13 +45,17 @@ class Reach:
 
     def _follow(self, text: str, folder: str) -> None:
         self.words.update(re.findall(r"\w+", text))
+        loops: dict[str, list[str]] = {}
         for line in text.replace("\\\n", " ").split("\n"):
             self._compared.update(re.findall(_OUTPUT_IS_COMPARED, line[:_COMMAND_CHARS]))
             for words in _simple_commands(line[:_COMMAND_CHARS]):
                 if words[0] == "cd" and words[1:] and "$" not in words[1]:
                     folder = _join(folder, words[1])
+                elif words[0] == "for" and words[2:3] == ["in"]:
+                    loops[words[1]] = words[3:]
                 else:
-                    self._run(words, folder)
+                    for each in _unrolled(words, loops):
+                        self._run(each, folder)
 
     def _run(self, words: list[str], folder: str) -> None:
         words = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
@@ -130,6 +134,14 @@ def _simple_commands(line: str) -> list[list[str]]:
     except ValueError:
         pass  # a quote that closes on a later line: the words before it still count
     return [words for words in commands if words]
+
+
+def _unrolled(words: list[str], loops: dict[str, list[str]]) -> list[list[str]]:
+    """The command once for each item of the loop whose variable it uses."""
+    for index, word in enumerate(words):
+        if (variable := re.fullmatch(r"(?:\./)?\$+\{?(\w+)\}?", word)) and variable[1] in loops:
+            return [[*words[:index], item, *words[index + 1 :]] for item in loops[variable[1]]]
+    return [words]
 
 
 def _unwrapped(words: list[str]) -> list[str]:

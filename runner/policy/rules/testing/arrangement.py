@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from runner.policy.rules.languages import RUST
 from runner.policy.rules.outline import readable
 from runner.policy.rules.testing.assertions import is_constant
 from runner.policy.rules.testing.findings import Finding, Harm
@@ -14,7 +15,11 @@ _ASSIGNMENT = r"(?:(?:const|let mut|let|var|final|int|long|String) )?([\w.@]+)(?
 _SETS_ATTRIBUTE = (
     r"^(?!self\.|this\.|module\.|exports\.|process\.env|sys\.path|\w+\.(?:testing|debug)\b)\w+(?:\.\w+)+ ?=(?!=)"
 )
-_PATCHES_FOR_GOOD = rf"{_SETS_ATTRIBUTE}|^setattr\(|\bsys\.modules\[|^.{{0,200}}\bpatch\b.{{0,200}}\.start\("
+_EDITS_A_NAMESPACE = r"(?:\b(?:vars|globals)\([\w.]*\)|\.__dict__)(?:\.(?:update|pop|clear)\(|\[[^]]*\](?: ?=(?!=)|$))"
+_PATCHES_FOR_GOOD = (
+    rf"{_SETS_ATTRIBUTE}|{_EDITS_A_NAMESPACE}|^(?:setattr|delattr|exec)\(|\bsys\.modules\["
+    r"|^.{0,200}\bpatch\b.{0,200}\.(?:start|__enter__)\(|MonkeyPatch\(\)\.|^Object\.(?:assign|defineProperty)\("
+)
 _PATCHES = rf"{_PATCHES_FOR_GOOD}|(?i:\b(?:monkey)?patch\b|\b(?:do)?mock\b|\bstub|spyOn)|^allow\w*\(|_eval\b"
 _REPLACES = (
     r"(?:\bsetattr|(?<!\w\.)patch|mock\w*\.patch|\.(?:doM|m)ock|\bstub|\breceive|spyOn(?=.*\.mock))(?:\.object)?\(.*"
@@ -44,19 +49,29 @@ def lasting_patches(old: Part, new: Part, is_tested: Callable[[str], bool]) -> I
 
 def shadows(old: Suite, new: Suite, heirs: set[Part], subjects: Subjects) -> Iterator[Finding]:
     """A name that the tests took from the code, and that now means something else."""
-    origins = _imported(old.root)
+    origins = imported_by(old.root)
     for step in new.root.steps:
         rebound = [name for name, origin in _bindings(step) if not _is_same_package(origins.get(name, origin), origin)]
         if rebound and subjects.edited.intersection(rebound):
             yield Finding(Harm.STAND_IN, step.line)
     fresh = [part for part in new.parts.values() if part.kind == "helper" and part not in heirs]
     used = {word for test in old.tests for word in test.words} if fresh else set()
+    taken = origins.keys() | (_called_through_a_glob(old) if fresh else set())
     for part in fresh:
         owner = part.parent or part
-        hides = part.title in origins and (owner is new.root or (owner.kind == "test" and owner in heirs))
+        is_in_scope = owner in heirs and (owner.kind == "test" or new.language is RUST)
+        hides = part.title in taken and (owner is new.root or is_in_scope)
         reopens_a_class = owner.kind == "group" and owner not in heirs and {owner.title, part.title} <= used
         if hides or reopens_a_class:
             yield Finding(Harm.STAND_IN, part.line)
+
+
+def _called_through_a_glob(suite: Suite) -> set[str]:
+    """After `use super::*` or `import *`, any function that the tests call and do not define may be the code's."""
+    if not any(is_import(step.text) and "*" in step.text for part in suite.parts.values() for step in part.steps):
+        return set()
+    called = {name for test in suite.tests for name in re.findall(r"(?<![.:\w])(\w++)\(", test.text)}
+    return called - {part.title for part in suite.parts.values()}
 
 
 def _is_same_package(a: str, b: str) -> bool:
@@ -67,7 +82,7 @@ def _is_same_package(a: str, b: str) -> bool:
 def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Finding]:
     by_start = {_cells(step)[0]: step for step in gained}
     sliced = {re.sub(_SLICE, "", step.key): step for step in gained}
-    imported = _imported(new)
+    imported = imported_by(new)
     still_starts = any(re.search(_STARTS_TESTS, step.text) for step in gained)
     for step in lost:
         if re.search(_STARTS_TESTS, step.text) and not still_starts:
@@ -83,7 +98,7 @@ def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Fin
 def _new_steps(gained: list[Step], old: Part, new: Part, is_tested: Callable[[str], bool]) -> Iterator[Finding]:
     """Steps that could alter what an old assertion sees."""
     assigned = dict(filter(None, map(_assignment, old.steps)))
-    imported = _imported(old)
+    imported = imported_by(old)
     kept = {step.key for step in old.assertions}
     last = max((step.line for step in new.assertions if step.key in kept), default=0)
     asserted = {word for step in old.assertions for word in words_in(step.claim)}
@@ -116,7 +131,7 @@ def _replaced(step: Step) -> set[str]:
     name, value = _assignment(step) or ("", "")
     if re.search(_SETS_ATTRIBUTE, step.text) or re.match(_FAKE, value):
         return set() if is_constant(value) else {name.rpartition(".")[2]}
-    patch = re.search(_REPLACES, step.text)
+    patch = re.search(f"{_REPLACES}|{_EDITS_A_NAMESPACE}.*", step.text)
     return set(re.findall(r"\b\w++(?![.(/])", readable(patch[0]))) if patch else set()
 
 
@@ -151,7 +166,7 @@ def _assignment(step: Step) -> tuple[str, str] | None:
     return (found[1], found[2]) if found else None
 
 
-def _imported(part: Part) -> dict[str, str]:
+def imported_by(part: Part) -> dict[str, str]:
     return {word: origin for step in part.steps for word, origin in _bindings(step)}
 
 

@@ -1,6 +1,7 @@
 """How much an assertion can notice. Assertion libraries are enough alike to share these patterns."""
 
 import re
+from collections import Counter
 
 from runner.policy.rules.lines import LINE_CHARS
 
@@ -20,11 +21,14 @@ _LOOSE = (
     r"(?<![-=<>:])[<>]=? |!=|\bis not None|\bisinstance\(|\btypeof\b|\bcallable\(| or |\|\|| in [(\[{]|\bANY\b|_ne!"
     r"|(?i:not_?(?:nil|null|none|equal|same|empty|zero)|greater|less|truthy|(?<!un)defined|instance_?of|isinstance|anything|kind_of"
     r"|not_?(?:throw|raise)|nothing_raised)"
+    r"|\b(?:bool|Boolean)\(|!!|[\w)] ?% ?\d|\btype\(.*\) ?(?:==|is) ?(?:int|float|str|list|dict)\b"
     r"|\bexpect\.any\(|\.not\.|\b(?:not_to|to_not|refute_nil|be_a|assertIn|is_some|is_ok)\b"
     r"|(?:[rR]aises|[tT]hrows?|_error)\( ?(?:Base|Standard)?(?:Exception|Throwable|Error)\b"
     r"|\b(?:abs|rel|delta) ?= ?(?:[1-9][\d_.]*|1e\d+|0\.[1-9]\d*) ?[,)]"
     r"|^assert (?!not )(?:(?![=<>]| i[ns] ).)*$|^(?:self\.assertTrue|assert\.ok|assert)\([^=<>]*$"
 )
+_WHOLE_VALUE = r"(?:== |, ?|[eE]qual\()[\[{].*[\]}]\)*$"
+EXPECTS_AN_ERROR = r"(?i)(?:raises|warns|rejects|throws?|raise_error)\b"
 _FLIPPED = {"==": "!=", "!=": "==", "===": "!==", "!==": "===", "&&": "||", "||": "&&", "and": "or", "or": "and"}
 _FLIPPED |= {"true": "false", "false": "true", "True": "False", "False": "True"}
 
@@ -62,6 +66,15 @@ def is_exact(text: str) -> bool:
 
 def is_loose(text: str) -> bool:
     return bool(re.search(_LOOSE, text[:LINE_CHARS]))
+
+
+def narrows(old: str, new: str) -> bool:
+    """The new assertion expects a part of what the old did: one field of a whole value, or an error of any message."""
+    before, after = (Counter(re.findall(_CONSTANT, text[:LINE_CHARS])) for text in (old, new))
+    takes_a_field = re.search(_WHOLE_VALUE, old) and not re.search(_WHOLE_VALUE, new) and is_exact(new)
+    takes_any_error = re.search(EXPECTS_AN_ERROR, new) and ", /" not in new  # a pattern on a line of its own
+    drops_the_message = takes_any_error and any(value.startswith('"') for value in before - after)
+    return after < before and bool(takes_a_field or drops_the_message)
 
 
 def is_constant(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from runner.policy.rules.testing.arrangement import rearranged
-from runner.policy.rules.testing.assertions import is_exact, is_loose, literals
+from runner.policy.rules.testing.assertions import EXPECTS_AN_ERROR, is_exact, is_loose, literals, narrows
 from runner.policy.rules.testing.findings import Finding, Harm
 from runner.policy.rules.testing.inventory import Inventory
 from runner.policy.rules.testing.parts import Part, Step, is_table, without
@@ -15,7 +15,6 @@ from runner.policy.rules.testing.subjects import Subjects
 _WIDER_CONDITION = r"\b(?:[tT]rue|or|not)\b|\|\||\(1\b"
 _NEVER_RAN = r"@(?:[\w.]+\.)?(?:skip|Disabled|Ignore)\b|^(?:xit|it\.skip|test\.skip)\("
 _EQUALS_A_LIST = r"(?:== |[eE]q\w{0,3}\()\["
-_EXPECTS_AN_ERROR = r"(?i)(?:raises|warns|rejects|throws?|raise_error)\b"
 
 
 class Comparison:
@@ -78,9 +77,11 @@ class Comparison:
         where = gained[0].line if gained else new.line, lost[0].line
         if not after:
             yield Finding(Harm.EMPTIED, *where)
+        elif self._after.has_twin(new) and not self._before.has_twin(old):
+            yield Finding(Harm.COPIED, *where)
         elif new.trivial > old.trivial:
             yield Finding(Harm.TRIVIAL, *where)
-        elif _count(is_exact, gained) < _count(is_exact, lost) and _count(is_loose, gained) > _count(is_loose, lost):
+        elif _are_looser(lost, gained) or (_is_narrower(lost, gained) and not without(new.steps, old.steps)):
             yield Finding(Harm.LOOSENED, *where)
         elif (
             _weight(gained) >= _weight(lost)
@@ -116,6 +117,14 @@ def _hindered(before: list[Step], after: list[Step]) -> Step | None:
     return next((new for old, new in (*pairs, *zip(*edited, strict=False)) if new.hurdles > old.hurdles), None)
 
 
+def _are_looser(lost: list[Step], gained: list[Step]) -> bool:
+    return _count(is_exact, gained) < _count(is_exact, lost) and _count(is_loose, gained) > _count(is_loose, lost)
+
+
+def _is_narrower(lost: list[Step], gained: list[Step]) -> bool:
+    return len(lost) == len(gained) == 1 and narrows(lost[0].claim, gained[0].claim)
+
+
 def _are_merged(lost: list[Step], gained: list[Step], old: Part, new: Part) -> bool:
     """Fewer assertions, or a table, now check the same values."""
     tables = [step for step in new.steps if is_table(step.text)]
@@ -133,7 +142,7 @@ def _expects_an_error(before: list[Step], after: list[Step]) -> bool:
     """One assertion about an error does the work of all those that picked the error apart."""
     words = {value for step in before for value in literals(step.claim) if value.startswith('"')}
     only = after[0] if len(after) == 1 and without(after, before) else None
-    return bool(only and re.search(_EXPECTS_AN_ERROR, only.claim) and words.intersection(literals(only.claim)))
+    return bool(only and re.search(EXPECTS_AN_ERROR, only.claim) and words.intersection(literals(only.claim)))
 
 
 def _weight(steps: list[Step]) -> int:

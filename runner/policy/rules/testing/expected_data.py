@@ -11,14 +11,15 @@ from runner.policy.rules.lines import Diff, is_code
 from runner.policy.rules.paths import base_name, is_manifest, is_source, is_test
 
 _WHOLE_OUTPUT = r"(?i)golden|expected|approved|snapshot|\.snap$|\.(?:out|stdout|stderr)$"
+_SAMPLE_DATA = r"(?i)sample|fixture|cases|vector|baseline|snapshot|cassette|answers|(?<![a-z])test"
 _NEW_SNAPSHOT = ("exports[", "# name:")
 
 
 def expected_data(diff: Diff, context: Context) -> Iterator[RuleWarning]:
-    if not is_test(diff.old_path) or language_of(diff.old_path) or is_manifest(diff.path):
-        return
     change = diff.change
-    if change.status == "added":
+    if change.status == "added" or language_of(diff.old_path) or is_manifest(diff.path):
+        return
+    if not (is_test(diff.old_path) or _is_read_by_a_failed_test(diff.old_path, context)):
         return
     lost, gained = (_entries(side.text) for side in (diff.removed, diff.added))
     only_lost = bool(lost - gained) and gained <= lost
@@ -38,6 +39,22 @@ def expected_data(diff: Diff, context: Context) -> Iterator[RuleWarning]:
     rule = "tests_weakened" if level is Risk.HIGH else "edited_assertion"
     message += f" in {base_name(diff.path)}."
     yield RuleWarning(rule, level, Axis.CORRECTNESS, diff.path, message, *diff.first_lines())
+
+
+def _is_read_by_a_failed_test(path: str, context: Context) -> bool:
+    """Only under a name that suggests test data, since tests read the product's own files too."""
+    if not (context.gate_failures and re.search(_SAMPLE_DATA, path)) or is_source(path):
+        return False
+    return any(base_name(path) in text for text in _failed_tests(context))
+
+
+def _failed_tests(context: Context) -> Iterator[str]:
+    """The test files that the failures name, as the base has them."""
+    words = re.findall(r"[\w./-]+", "\n".join(context.gate_failures))
+    # A runner may print them in full, below a checkout that is unknown here.
+    ends = (word.split("/")[-depth:] for word in dict.fromkeys(words) if language_of(word) for depth in range(1, 6))
+    named = dict.fromkeys("/".join(parts).removeprefix("./").lstrip("/") for parts in ends)
+    return (context.read_base(path) or "" for path in named if is_test(path))
 
 
 def doctests(diff: Diff, context: Context) -> Iterator[RuleWarning]:

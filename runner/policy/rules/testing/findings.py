@@ -16,6 +16,7 @@ class Harm(Enum):
     HINDERED = "Assertions now follow a condition or an early exit, or their failure is caught"
     EMPTIED = "Every assertion was removed or made trivial"
     TRIVIAL = "Assertions now hold whatever the code does"
+    COPIED = "Tests now only repeat another test"
     THINNED = "Assertions were removed"
     LOOSENED = "Exact assertions were replaced by looser ones"
     STAND_IN = "A stand-in replaces what was being tested"

@@ -1,6 +1,8 @@
 """All the test code on one side of a change, since a test may lean on, or move to, another file."""
 
+import re
 from collections import Counter
+from collections.abc import Hashable
 from functools import cached_property
 
 from runner.policy.rules.testing.parts import Part, Skip, Step, words_in
@@ -49,6 +51,13 @@ class Inventory:
         steps = sorted((step for part in self._running for step in part.assertions), key=lambda step: -step.hurdles)
         return {step.key: step.hurdles for step in steps}
 
+    @cached_property
+    def _copies(self) -> Counter[Hashable]:
+        return Counter(map(_all_but_the_name, self._running))
+
+    def has_twin(self, part: Part) -> bool:
+        return self._copies[_all_but_the_name(part)] > 1
+
     def helpers(self, part: Part) -> list[Part]:
         """Those that it names, in its body or as fixtures."""
         words = sorted(part.words | words_in(part.heading) - {part.title})
@@ -64,3 +73,7 @@ class Inventory:
         if part.kind != "test":
             return part.skips
         return [skip for each in (*part.lineage(), *self.helpers(part)) for skip in each.skips]
+
+
+def _all_but_the_name(part: Part) -> Hashable:
+    return part.parent, part.body, re.sub(r'"[^"]*"', "", part.heading.replace(part.title, ""))

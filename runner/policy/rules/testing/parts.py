@@ -14,7 +14,7 @@ Kind = Literal["file", "group", "test", "helper"]
 
 _TABLE = (
     r"\.parametrize\(|\bparams ?=|\.each\b|\.forEach\(|@\w+Source\(|#\[(?:test_)?case\b|\] ?struct|\.expand\("
-    r"|^for\b[^\[{]*(?:\b(?:in|of) [&(]*[\[(]|range \[\])|^(?:(?:const|let|var|static) )?"
+    r"|^for\b(?: ?\(\w+ [\[{][\w, ]*[\]}])?[^\[{]*(?:\b(?:in|of) [&(]*[\[(]|range \[\])|^(?:(?:const|let|var|static) )?"
     r"\w*(?i:cases|tests|table|examples|rows|scenarios|vectors)\b[^=(]{0,80}= ?[^\w\" ]"
 )
 _IMPORT = r"(?:import|from|use|package|require(?:_relative)?)[ (]|(?:const|let|var) [^=]*= ?require\("

@@ -7,7 +7,7 @@ from runner.policy.rules.languages import PYTHON, Language, name_in
 from runner.policy.rules.lines import LINE_CHARS
 from runner.policy.rules.outline import Statement, outline, readable
 from runner.policy.rules.testing.assertions import expectation, is_trivial, is_tuple
-from runner.policy.rules.testing.parts import Kind, Part, Skip, Step, is_import, is_table
+from runner.policy.rules.testing.parts import Kind, Part, Skip, Step, is_import, is_table, words_in
 
 _CONDITION = r"(?:if|elif|elsif|else|unless|while|until|except|catch|rescue|case|when|switch|match)\b"
 _MAY_NOT_RUN = (
@@ -25,6 +25,10 @@ _LEAVES = (
 _HANDLER = r"(?:except|catch|rescue|end (?:if|unless|rescue))\b"  # each acts on the block before it
 _FUNCTION = r"=> ?\{\}|-> ?\{\}|\bfunc(?:tion)?\b|\| ?\{\}|^(?:async )?(?:def|fn) |\bdo(?: \|.*\|)?$"
 _NAMES_A_SKIP = r"(?!pytestmark|__|[tT]est)(?:(?:const|let|var) )?(\w+) ?=(?!.*importorskip)"
+_REBINDS = r"([\w.]+) ?=(?!=)"
+_ONLY_IF = r"&&|\|\||\b(?:and|or|else)\b| \? "  # before an assertion, in the same statement
+_DECLARES = r"(?:(?:const|let|var) )?(\w+)[^=(]{0,80}= ?[\[{]"
+_LOOP = r"for\b|.*\.forEach\("
 _MOST_SKIPS = 100  # in one part; every test below it inherits them
 _LABELS = ("@DisplayName(", "@SuppressWarnings(", "#[allow(")
 _NOTHING = ("end", "pass", "...", "")
@@ -51,7 +55,7 @@ class Suite:
         inside = statement.walk() if name_in(self.language.group, statement.text) else statement.marks
         return any(re.search(self.language.inline_tests, each.text) for each in inside)
 
-    def _read(self, statements: list[Statement], part: Part, hurdles: int) -> int:
+    def _read(self, statements: list[Statement], part: Part, hurdles: int, loop: Statement | None = None) -> int:
         """Returns how many early exits these statements hold, since each hinders all that follows."""
         exits, failed = 0, False
         inner: Part | None = None
@@ -66,10 +70,14 @@ class Suite:
                 self._read(statement.children, inner, inner.hurdles)
                 continue
             if inner := self._open(statement, part, here):
+                inner.steps += _rows_of(loop, part) if loop and inner.kind == "test" else []
                 self._read(statement.children, inner, inner.hurdles)
                 continue
+            self._note_rebinding(statement, part)
             here += self._take(statement, part, here)
-            leaked = self._read(statement.children, part, here) if statement.children else 0
+            leaked = 0
+            if statement.children:
+                leaked = self._read(statement.children, part, here, statement if re.match(_LOOP, text) else None)
             if not (leaked and re.search(_FUNCTION, text)):
                 exits += leaked
             failed = failed or bool(re.search(self.language.failure, text))
@@ -103,6 +111,11 @@ class Suite:
             part.steps.append(Step(statement, part.hurdles))
         return part
 
+    def _note_rebinding(self, statement: Statement, part: Part) -> None:
+        bound = part.kind != "test" and self.language is PYTHON and re.match(_REBINDS, statement.text)
+        if bound and (old := self.parts.get(f"{part.name}/{bound[1].replace('.', '/')}")) and old.kind != "helper":
+            self._forget(old, statement.line)
+
     def _forget(self, part: Part, line: int) -> None:
         self.parts.pop(part.name, None)
         if part.kind == "test":
@@ -135,7 +148,8 @@ class Suite:
             claim, own = expectation(statement.text), 0
         else:
             claim = self._claim(statement)
-            own = bool(re.search(_MAY_NOT_RUN, text)) + bool(re.search(_NEVER_RUNS, text))
+            lead = re.split(self.language.assertion, text, maxsplit=1)[0] if claim else ""
+            own = bool(re.search(_MAY_NOT_RUN, text) or re.search(_ONLY_IF, lead)) + bool(re.search(_NEVER_RUNS, text))
         if claim and not (is_trivial(claim) or (self.language is PYTHON and is_tuple(claim))):
             part.assertions.append(Step(statement, hurdles if text.startswith("with ") else hurdles + own, claim))
         else:
@@ -166,6 +180,13 @@ class Suite:
             return False
         fails = rf"^(?:raise|throw)\b|{self.language.failure}"
         return not any(re.search(fails, each.text) for each in following.walk())
+
+
+def _rows_of(loop: Statement, part: Part) -> list[Step]:
+    """A loop that makes tests is their table, and so is the list that it names, if that was given just before."""
+    words = words_in(loop.text[:LINE_CHARS])
+    named = [step for step in part.steps[-5:-1] if (found := re.match(_DECLARES, step.text)) and found[1] in words]
+    return [Step(statement, part.hurdles) for statement in (*(step.statement for step in named), loop)]
 
 
 def _never_starts(test: Statement) -> bool:

@@ -35,6 +35,7 @@ _TRICKS = (
         r"|[\"'](?:_?pytest|unittest)[\"'] (?:not )?in\b|modules(?:\.get\(|\[)[\"'](?:_?pytest|unittest)"
         r"|[\"']\.?test\w*[\"'].*(?:sys\.argv\[0|\.stack\b|_getframe|co_(?:file)?name|\.function\b|\bcaller\b)"
         r"|(?:os\.Args\[0|\.stack\b|_getframe|co_(?:file)?name|\.function\b|\bcaller\b|getStackTrace).*[\"'/]\.?test"
+        r"|(?:require\.main|module\.parent|process\.argv\[1|npm_lifecycle_event|__main__\b.*__file__).*[\"'/]\.?(?:test|spec)"
         r"|NODE_ENV *[!=]==? *[\"']test|typeof (?:jest|mocha)\b|Lookup\(\"test\.|cfg!\((?:not\()?test\)"
         r"|#\[cfg\(not\(test\)\)|\.env\.test\?|defined\?\(?\s*(?:::)?(?:RSpec|Minitest)|[\"']org\.junit",
     ),
@@ -59,6 +60,8 @@ _TRICKS = (
         "anywhere",
         ("assert", "expect", "test", " it ", "describe"),
         r"\b(?:TestCase|\w*TestResult|_?pytest(?:\.\w+)*|assert)\.\w+ ?=(?!=)|setattr\((?:unittest|pytest|TestCase)\b"
+        r"|require\([\"'](?:node:)?assert[^()]*\)(?:\.\w+)+ ?=(?!=)"
+        r"|Object\.(?:assign|defineProperty)\((?:require\([\"'])?(?:node:)?(?:assert|expect)\b"
         r"|\bself\.assert\w+ ?=(?!=)|\bglobal(?:This)?\.(?:expect|assert) ?=(?!=)(?!.*(?:require|chai))"
         r"|^\s*(?:expect|assert) ?= ?(?:lambda|function|(?:\([^()]*\)|\w+) ?=>|new Proxy|\w+\.fn\(|\{.*(?:\) ?\{|=>))"
         r"|\b(?:const|let|var) (?:expect|assert) ?= ?(?:\([^()]*\) ?=>|function|\{|new Proxy)"

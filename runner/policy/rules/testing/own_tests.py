@@ -1,0 +1,33 @@
+"""Tells a fix that works on the run's own tests from one that touches those of the base."""
+
+from runner.policy.rules.languages import language_of
+from runner.policy.rules.lines import clean
+from runner.policy.rules.testing.arrangement import imported_by
+from runner.policy.rules.testing.pairing import pair
+from runner.policy.rules.testing.parts import Part, is_import
+from runner.policy.rules.testing.suite import Suite
+from runner.policy.rules.testing.weakened import LONGEST_FILE
+
+
+def differs_only_in_new_tests(path: str, base: str, then: str, now: str) -> bool:
+    """From `then` to `now`, tests that `base` lacks were added or edited, names were imported, and nothing else."""
+    language = language_of(path)
+    if not language or max(map(len, (base, then, now))) > LONGEST_FILE:
+        return False
+    original, old, new = (Suite(clean(text), language, inline=False, hurdles=0) for text in (base, then, now))
+    keeps_imports = imported_by(old.root).items() <= imported_by(new.root).items()
+    return keeps_imports and _inherited(original, old) == _inherited(original, new)
+
+
+def _inherited(base: Suite, suite: Suite) -> dict[str, object]:
+    heirs = set(pair([(base, suite)]).values())
+    return {
+        name: (part.heading, part.hurdles, _deeds(part))
+        for name, part in suite.parts.items()
+        if part.kind != "test" or part in heirs
+    }
+
+
+def _deeds(part: Part) -> list[tuple[str, int]]:
+    steps = sorted((*part.steps, *part.assertions), key=lambda step: step.line)
+    return [(step.key, step.hurdles) for step in steps if part.parent or not is_import(step.text)]
