@@ -2,6 +2,10 @@ import os
 
 import pytest
 
+from runner.startup import collect_rarely
+
+collect_rarely()
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from runner.model.errors import AivpError
+from runner.startup import collect_rarely
 
 EXAMPLES = """\
 examples:
@@ -46,7 +47,7 @@ def main() -> None:
 
 
 def _show(ref: str | None, demo: bool) -> int:
-    gc.set_threshold(100_000)  # starting makes many objects and no garbage, so collecting would only delay it
+    collect_rarely()
     from runner.api import runs
     from tui.alerts import RESTORE_TITLE, SAVE_TITLE
     from tui.app import AivpApp

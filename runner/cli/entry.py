@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from runner.startup import collect_rarely
+
 
 def main() -> None:
     match sys.argv[1:]:
@@ -17,6 +19,7 @@ def main() -> None:
 
             sys.exit(check(command))
         case _:
+            collect_rarely()
             from runner.cli.main import main as every_command
 
             every_command()

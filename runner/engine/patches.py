@@ -25,7 +25,7 @@ class Diff(Struct, frozen=True):
 def diff_between(run: Run, old: str | None, new: str, context: int = CONTEXT) -> Diff:
     """`old` is None for the base."""
     patch = _path(journal.store().folder(run.id), old, new, context)
-    if not patch.exists():
+    if not _is_saved(patch):
         if run.collected:
             raise AivpError(f"`aivp gc` has left only the plain diff of run {run.id}.")
         from runner.engine.site import Site
@@ -39,6 +39,17 @@ def save(site: "Site", old: str | None, new: str, files: list[FileChange], conte
     patch = _path(site.folder, old, new, context)
     write_whole(patch.with_suffix(".json"), json.encode(files))
     write_whole(patch, site.masker.mask(site.vault.patch(old or site.vault.base_tree, new, context)).encode())
+
+
+def _is_saved(patch: Path) -> bool:
+    """A power loss can leave either file empty, which must not read as an empty change."""
+    listing = patch.with_suffix(".json")
+    return (
+        patch.exists()
+        and listing.exists()
+        and listing.stat().st_size > 0
+        and (patch.stat().st_size > 0 or listing.read_bytes() == b"[]")
+    )
 
 
 def _path(folder: Path, old: str | None, new: str, context: int) -> Path:

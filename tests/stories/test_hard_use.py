@@ -75,6 +75,14 @@ def test_deleted_working_folders_are_made_again(project):
     assert (run["state"], run["files"]) == ("AUTO_FINISHED", ["a.txt", "app.txt"])
 
 
+def test_a_diff_that_a_power_loss_emptied_is_made_again(project):
+    shop = project()
+    run_id = shop.run()["id"]
+    for kind in ("patch", "json"):
+        next(runs.folder(run_id).glob(f"patches/*.{kind}")).write_bytes(b"")
+        assert "+new" in shop.cli("diff", run_id).stdout
+
+
 def test_a_run_whose_whole_folder_is_deleted_comes_to_rest_and_says_so(project):
     shop = project(generate=PAUSES)
     run_id = shop.cli("run", "Say new", "--detach").stdout.strip()
