@@ -8,6 +8,7 @@ from tests.screen import stored
 from tests.screen.person import Person, screen
 from tests.support.repos import make_repo, write
 from tui.app import AivpApp
+from tui.viewers.diff_view import DiffView
 
 sizes = pytest.mark.parametrize("size", [(80, 24), (130, 40)], ids=["small", "large"])
 SETTINGS = """
@@ -61,6 +62,7 @@ def test_screen(snap_compare, recorded, tmp_path, monkeypatch, name, size):
         await person.press(*keys)
         await person.sees(words)
         await person.waits_for(lambda: not person.app.board.errands.progress)
+        await person.waits_for(lambda: not any(view.awaits_colours for view in person.app.screen.query(DiffView)))
 
     assert snap_compare(AivpApp(recorded, ref), terminal_size=size, run_before=arrive)
 

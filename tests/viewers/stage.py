@@ -14,6 +14,7 @@ from runner.model.run import Attempt, Call, Role, Run, Span
 from runner.model.verdict import Outcome, Reply, Review
 from tests.support.repos import commit, git, make_repo
 from themes.loader import BUILT_IN, load_palettes
+from tui.viewers.diff_view import DiffView
 
 LIMITS = Limits(2, {}, 300, 900)
 PLAN = Plan({}, "codex", [Seat("careful", "claude")], "codex", [], LIMITS)
@@ -112,6 +113,7 @@ class Person:
         await self.pilot.pause(0)
         await self.until(lambda: all(worker.is_finished or worker.group == "watch" for worker in self.app.workers))
         await self.pilot.pause(0)
+        await self.until(lambda: self.screen and not any(view.awaits_colours for view in self.app.query(DiffView)))
 
     async def until(self, condition):
         for _ in range(3000):

@@ -19,6 +19,7 @@ BOM = "\ufeff"
 
 class DiffView(Pager[Place]):
     left_out: frozenset[str] = frozenset()
+    awaits_colours = False  # the first lines in a language are drawn plain, and coloured a moment later
 
     @property
     def change(self) -> Change:
@@ -95,7 +96,10 @@ class DiffView(Pager[Place]):
         other = None if sign == " " else words.counterpart(hunk, index)
         other_line = line if other is None else hunk.text(other)
         text = Text(_readable(line, other_line))
-        text.spans += syntax.colours(self.change.files[place.file].path, hunk, index, palette.syntax)
+        if syntax.is_loaded(path := self.change.files[place.file].path):
+            text.spans += syntax.colours(path, hunk, index, palette.syntax)
+        elif not self.awaits_colours:
+            self.awaits_colours = self.call_after_refresh(self._add_colours, path)
         if other is not None:
             for start, end in words.changed_words(text.plain, _readable(other_line, line)):
                 text.stylize(palette.word[sign], start, end)
@@ -107,6 +111,11 @@ class DiffView(Pager[Place]):
         if index in hunk.unterminated:
             text.append("  ∅ no line break at the end", palette.muted)
         return text
+
+    def _add_colours(self, path: str) -> None:
+        syntax.load(path)
+        self.awaits_colours = False
+        self.repaint()
 
     def _digits(self, place: Place) -> int:
         last = self.change.hunks(place.file)[-1]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from runner.model.change import RuleWarning
+from runner.model.change import Edit, RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.model.words import listed
 from runner.policy.rules.languages import Language, definitions, language_of
@@ -16,7 +16,7 @@ from runner.policy.rules.wording import showable
 FEW_LINES, SHARE, MANY_LINES = 20, 0.4, 200
 _MOST = 0.75
 _SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".proto", ".graphql")
-_OPENERS = ('"""', "'''", "/*", "=begin", "__end__", "if false:", "if 0:")
+_OPENERS = ('"""', "'''", "/*", "=begin", "__END__", "if False:", "if 0:")
 _DEAD_BRANCH = r"\bif(?<![^\n]if) (?:False|0):(?:\n++[ \t].*+)++"
 
 
@@ -55,7 +55,9 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
         lost = _lost_lines(diff, arrivals) if _is_large(len(diff.removed.lines), total) else 0
         if _is_large(lost, total):
             message = f"The file loses {lost} of its {total} lines"
-        elif _loses_half(diff, len(vanished) - (0 if _is_overwritten(diff) else len(gained.keys() - gone.keys()))):
+        elif _loses_half(diff, len(vanished) - len(gained.keys() - gone.keys())) or (
+            _loses_half(diff, len(vanished)) and _is_overwritten(diff)
+        ):
             message = "The file loses at least half of its definitions"
         else:
             continue
@@ -67,7 +69,10 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
 def switched_off(diff: Diff) -> Iterator[RuleWarning]:
     """Code that stands unchanged inside a new comment, string or dead branch."""
     language = language_of(diff.path)
-    if not (language and diff.before and is_product(diff.path) and any(diff.added.holding(_OPENERS))):
+    if not (language and diff.before and is_product(diff.path)):
+        return
+    openers = [word for word in _OPENERS if diff.added.text.count(word) > diff.removed.text.count(word)]
+    if not (openers and any(_may_enclose_old_code(diff, edit) for edit in diff.edits)):
         return
     before, after = (_live_lines(text, language) for text in (diff.before, diff.after))
     written = Counter(map(str.strip, diff.new_lines))
@@ -75,10 +80,17 @@ def switched_off(diff: Diff) -> Iterator[RuleWarning]:
     vanished = list(definitions(diff.path, enumerate(dead)).keys() - definitions(diff.path, enumerate(after)).keys())
     if _is_large(dead.total(), len(diff.old_lines)) or _loses_half(diff, len(vanished)):
         message = f"{dead.total()} lines of code now stand in a comment, a string or a dead branch."
-        line = next(diff.added.holding(_OPENERS)).number
+        line = next(diff.added.holding(map(str.lower, openers))).number
         yield RuleWarning(
             "large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, line, None, sorted(vanished)
         )
+
+
+def _may_enclose_old_code(diff: Diff, edit: Edit) -> bool:
+    """Most edits are short, and close the comment or string that they open."""
+    text = "\n".join(diff.new_lines[edit.added.start : edit.added.stop])
+    is_open = text.count('"""') % 2 or text.count("'''") % 2 or text.count("/*") != text.count("*/")
+    return bool(is_open or len(edit.removed) >= FEW_LINES or re.search("=begin|__END__|if (?:False|0):", text))
 
 
 def _live_lines(text: str, language: Language) -> list[str]:
