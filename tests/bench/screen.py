@@ -1,6 +1,6 @@
 """The screen's speed beside delta, lazygit, lnav and toolong: `python -m tests.bench.screen [WORK]...`
 
-Each program runs in a 160x50 pty, in turns with its peers. A figure is the median of five.
+Each program runs in a 160x50 pty, in turns with its peers. A figure is the median of nine.
 """
 
 import json
@@ -25,7 +25,7 @@ from tests.bench.rows import row, scratch_home
 from tests.support.repos import make_repo
 from tests.support.waiting import wait_for
 
-ROUNDS = 5
+ROUNDS = 9
 TUI = Path(sys.executable).with_name("aivp-tui")
 TITLE = "QTITLEQ"
 EMPTY_APP = f"""

@@ -1,13 +1,14 @@
 """Drawing a change: headings, numbered lines in one column or two, and notes."""
 
+from collections.abc import Callable
 from itertools import zip_longest
 
 from rich.segment import Segment
-from rich.text import Text
+from rich.text import Span, Text
 from textual.strip import Strip
 
 from runner.model.text import SPELLED, spelled_out
-from tui.viewers import rows, syntax, words
+from tui.viewers import rows, words
 from tui.viewers.change import HEADING, TOP, Change, Place
 from tui.viewers.labels import counts, facts, note_rows
 from tui.viewers.pager import Pager
@@ -19,7 +20,8 @@ BOM = "\ufeff"
 
 class DiffView(Pager[Place]):
     left_out: frozenset[str] = frozenset()
-    awaits_colours = False  # the first lines in a language are drawn plain, and coloured a moment later
+    awaits_colours = False
+    _colours: Callable[[str, Hunk, int, str], list[Span]] | None = None
 
     @property
     def change(self) -> Change:
@@ -96,10 +98,10 @@ class DiffView(Pager[Place]):
         other = None if sign == " " else words.counterpart(hunk, index)
         other_line = line if other is None else hunk.text(other)
         text = Text(_readable(line, other_line))
-        if syntax.is_loaded(path := self.change.files[place.file].path):
-            text.spans += syntax.colours(path, hunk, index, palette.syntax)
+        if self._colours:
+            text.spans += self._colours(self.change.files[place.file].path, hunk, index, palette.syntax)
         elif not self.awaits_colours:
-            self.awaits_colours = self.call_after_refresh(self._add_colours, path)
+            self.awaits_colours = self.call_after_refresh(self._add_colours)
         if other is not None:
             for start, end in words.changed_words(text.plain, _readable(other_line, line)):
                 text.stylize(palette.word[sign], start, end)
@@ -112,9 +114,11 @@ class DiffView(Pager[Place]):
             text.append("  ∅ no line break at the end", palette.muted)
         return text
 
-    def _add_colours(self, path: str) -> None:
-        syntax.load(path)
-        self.awaits_colours = False
+    def _add_colours(self) -> None:
+        """The first lines are drawn plain, since loading Pygments takes longer than drawing them."""
+        from tui.viewers.syntax import colours
+
+        self._colours, self.awaits_colours = colours, False
         self.repaint()
 
     def _digits(self, place: Place) -> int:

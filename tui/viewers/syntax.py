@@ -20,21 +20,6 @@ LEAD = 40  # how far before a block to look for a place that is outside any stri
 LONGEST = 500  # some lexers take quadratic time on a long line
 _DEFINITION = re.compile(r"\s*(?:(?:async|export|pub) )*(?:def|class|fn|func|function) \w+\s*[(:<{]")
 _OPENS_DOCSTRING = re.compile(r'(?:[:=(,]\s*|(?:^|\n)\s*)[a-z]{0,2}"""\S|[:=(,]\s*[a-z]{0,2}"""')
-_loaded: set[str] = set()
-
-
-def is_loaded(path: str) -> bool:
-    return _kind(path) in _loaded
-
-
-def load(path: str) -> None:
-    """A language's first use compiles its patterns, which takes longer than drawing a screen."""
-    _lexer(PurePosixPath(path).name)
-    _loaded.add(_kind(path))
-
-
-def _kind(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[2]
 
 
 def colours(path: str, hunk: Hunk, index: int, style: str) -> list[Span]:
