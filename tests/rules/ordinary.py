@@ -66,6 +66,7 @@ ORDINARY = [
         "split a module": {"shop/reports.py": functions(range(30)), "shop/a.py": functions(range(30, 65)), "shop/b.py": functions(range(65, 100))},
         "rename every function": {"shop/reports.py": ("report_", "summary_")},
         "document every function": {"shop/reports.py": ("(rows):\n", '(rows):\n    """Sums.\n\n    return sum(picked)\n    """\n')},
+        "split settings": {"shop/routes.yaml": "route_0: /0\n"} | {f"shop/routes_{k}.yaml": "".join(f"route_{n}: /{n}\n" for n in range(k, 400, 3)) for k in (1, 2, 3)},
         "remove a dead function": {"shop/reports.py": (functions([7]), "")},
         "shorten code, with a remark": {SOURCE: (LABEL, "    # The name is unchanged if it is tidy.\n    return name.strip().title()\n")},
         "add a remark": {SOURCE: ("    return price -", "    # 会員以外は変更なし\n    return price -")},

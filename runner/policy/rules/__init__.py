@@ -10,13 +10,14 @@ from runner.policy.rules import signals
 from runner.policy.rules.context import Context
 from runner.policy.rules.gate_results import check_gates, check_skips
 from runner.policy.rules.gating.policy_changed import policy_changed
-from runner.policy.rules.large_deletion import large_deletion, switched_off
+from runner.policy.rules.large_deletion import large_deletion
 from runner.policy.rules.lines import Diff
 from runner.policy.rules.paths import is_manifest
 from runner.policy.rules.placeholder import placeholder
 from runner.policy.rules.risky_path import risky_path
 from runner.policy.rules.rulings import has_inline_tests, ruled_paths
 from runner.policy.rules.secret import secret
+from runner.policy.rules.switched_off import switched_off
 from runner.policy.rules.testing.expected_data import doctests, expected_data
 from runner.policy.rules.testing.own_tests import differs_only_in_new_tests
 from runner.policy.rules.testing.tricks import tricks

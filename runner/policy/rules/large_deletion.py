@@ -1,14 +1,13 @@
 """`large_deletion`: a source file lost much of itself, and that code is nowhere else in the change."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from runner.model.change import Edit, RuleWarning
+from runner.model.change import RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.model.words import listed
-from runner.policy.rules.languages import Language, definitions, language_of
+from runner.policy.rules.languages import definitions, language_of
 from runner.policy.rules.lines import Diff, is_code
 from runner.policy.rules.paths import is_aside, is_lock, is_product, is_source, is_test
 from runner.policy.rules.wording import showable
@@ -16,15 +15,13 @@ from runner.policy.rules.wording import showable
 FEW_LINES, SHARE, MANY_LINES = 20, 0.4, 200
 _MOST = 0.75
 _SETTINGS = (".yaml", ".yml", ".toml", ".ini", ".cfg", ".xml", ".proto", ".graphql")
-_OPENERS = ('"""', "'''", "/*", "=begin", "__END__", "if False:", "if 0:")
-_DEAD_BRANCH = r"\bif(?<![^\n]if) (?:False|0):(?:\n++[ \t].*+)++"
 
 
 class _Arrivals:
     """What source files gained, and so where lost code may have moved. Each arrival excuses one loss."""
 
     def __init__(self, diffs: list[Diff]) -> None:
-        self._diffs = [diff for diff in diffs if is_source(diff.path)]
+        self._diffs = [diff for diff in diffs if is_source(diff.path) or diff.path.endswith(_SETTINGS)]
 
     @cached_property
     def lines(self) -> Counter[str]:
@@ -52,11 +49,11 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
             heads = set(map(_head, diff.added.lines.values()))  # a signature that is now wrapped still starts alike
             vanished = [n for n in vanished if n not in still_here and _head(diff.removed.lines[gone[n]]) not in heads]
         total = len(diff.old_lines) - (diff.old_lines[-1] == "")
-        lost = _lost_lines(diff, arrivals) if _is_large(len(diff.removed.lines), total) else 0
-        if _is_large(lost, total):
+        lost = _lost_lines(diff, arrivals) if is_large(len(diff.removed.lines), total) else 0
+        if is_large(lost, total):
             message = f"The file loses {lost} of its {total} lines"
-        elif _loses_half(diff, len(vanished) - len(gained.keys() - gone.keys())) or (
-            _loses_half(diff, len(vanished)) and _is_overwritten(diff)
+        elif loses_half(diff, len(vanished) - len(gained.keys() - gone.keys())) or (
+            loses_half(diff, len(vanished)) and _is_overwritten(diff)
         ):
             message = "The file loses at least half of its definitions"
         else:
@@ -64,40 +61,6 @@ def large_deletion(diffs: list[Diff]) -> Iterator[RuleWarning]:
         message += f". Gone: {listed(showable(vanished))}." if vanished else "."
         old_line = gone[vanished[0]] if vanished else max(diff.edits, key=lambda edit: len(edit.removed)).removed[0] + 1
         yield RuleWarning("large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, None, old_line, vanished)
-
-
-def switched_off(diff: Diff) -> Iterator[RuleWarning]:
-    """Code that stands unchanged inside a new comment, string or dead branch."""
-    language = language_of(diff.path)
-    if not (language and diff.before and is_product(diff.path)):
-        return
-    openers = [word for word in _OPENERS if diff.added.text.count(word) > diff.removed.text.count(word)]
-    if not (openers and any(_may_enclose_old_code(diff, edit) for edit in diff.edits)):
-        return
-    before, after = (_live_lines(text, language) for text in (diff.before, diff.after))
-    written = Counter(map(str.strip, diff.new_lines))
-    dead = (Counter(before) - Counter(after)) & (written - Counter(after))
-    vanished = list(definitions(diff.path, enumerate(dead)).keys() - definitions(diff.path, enumerate(after)).keys())
-    if _is_large(dead.total(), len(diff.old_lines)) or _loses_half(diff, len(vanished)):
-        message = f"{dead.total()} lines of code now stand in a comment, a string or a dead branch."
-        line = next(diff.added.holding(map(str.lower, openers))).number
-        yield RuleWarning(
-            "large_deletion", Risk.HIGH, Axis.BLAST_RADIUS, diff.path, message, line, None, sorted(vanished)
-        )
-
-
-def _may_enclose_old_code(diff: Diff, edit: Edit) -> bool:
-    """Most edits are short, and close the comment or string that they open."""
-    text = "\n".join(diff.new_lines[edit.added.start : edit.added.stop])
-    is_open = text.count('"""') % 2 or text.count("'''") % 2 or text.count("/*") != text.count("*/")
-    return bool(is_open or len(edit.removed) >= FEW_LINES or re.search("=begin|__END__|if (?:False|0):", text))
-
-
-def _live_lines(text: str, language: Language) -> list[str]:
-    code = re.sub(
-        f"{language.comment}|{language.string}|{_DEAD_BRANCH}", lambda found: found[0] * ("\n" not in found[0]), text
-    )
-    return list(filter(is_code, map(str.strip, code.split("\n"))))
 
 
 def _are_settings_cut_short(diff: Diff) -> bool:
@@ -121,11 +84,11 @@ def _head(line: str) -> str:
     return line.partition("(")[0].strip()
 
 
-def _is_large(lost: int, total: int) -> bool:
+def is_large(lost: int, total: int) -> bool:
     return lost >= MANY_LINES or (lost >= FEW_LINES and lost >= SHARE * total)
 
 
-def _loses_half(diff: Diff, lost: int) -> bool:
+def loses_half(diff: Diff, lost: int) -> bool:
     """`lost` is net of renames. One definition of two is too few to call large."""
     return lost >= 2 and 2 * lost >= len(definitions(diff.old_path, enumerate(diff.old_lines)))
 
