@@ -48,8 +48,11 @@ class Trees:
         entries = self.entries(tree)
         return [text(path) for path, entry in entries.items() if entry.mode != SUBMODULE and not is_secret(path)]
 
-    def read(self, tree: str, path: str) -> bytes | None:
-        """A file's content, through links within the tree. None for a secret file, by whatever name."""
+    def read(self, tree: str, path: str, instead: Mapping[str, str] = {}) -> bytes | None:
+        """A file's content, through links within the tree. None for a secret file, by whatever name.
+
+        `instead` names the blob to read in place of another.
+        """
         entries = self.entries(tree)
         literal, raw = spellings(path)
         name = literal if literal in entries else raw
@@ -57,7 +60,7 @@ class Trees:
             entry = entries.get(name)
             if entry is None or entry.mode == SUBMODULE or is_secret(name):
                 break
-            content = self.git.run("cat-file", "blob", entry.id)
+            content = self.git.run("cat-file", "blob", instead.get(entry.id, entry.id))
             if entry.mode != SYMLINK:
                 return content
             name = posixpath.normpath(posixpath.join(posixpath.dirname(name), content))

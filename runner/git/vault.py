@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec import json
 
-from runner.git import branch, disk, durable, filters, private, submodules
+from runner.git import branch, disk, durable, filters, lfs, private, submodules
 from runner.git.checkout import Checkout, Snapshot
 from runner.git.command import Git, text
 from runner.git.diff import Diff
@@ -31,7 +31,7 @@ class Vault:
         self._brought_file = self._folder / "brought.json"  # written last, so it also says that the vault is whole
         self._taking = threading.Lock()
         self._layout = lru_cache(maxsize=4)(lambda tree: Layout.of(self._trees, tree, self._brought))
-        self._diff = lru_cache(maxsize=4)(lambda old, new: Diff(self._trees, old, new))
+        self._diff = lru_cache(maxsize=4)(self._compare)
 
     @cached_property
     def base_tree(self) -> str:
@@ -91,15 +91,19 @@ class Vault:
 
     def changed_files(self, old_tree: str, new_tree: str) -> list[ChangedFile]:
         """For the rules alone: this holds the text of secret files too."""
-        return self._diff(old_tree, new_tree).changed_files()
+        files = self._diff(old_tree, new_tree).changed_files()
+        taken = [commit for commit, tree in self._brought.trees.items() if tree == new_tree != self.base_tree]
+        if taken:  # what an agent wrote is content already, and the base is not under review
+            lfs.check_content(self.repo.trees, [self.base, *taken], files)
+        return files
 
     def patch(self, old_tree: str, new_tree: str, context: int = 3) -> str:
         """One section for each of `changes`, in their order, without the content of secret files."""
         return self._diff(old_tree, new_tree).patch(context)
 
     def read(self, tree: str, path: str) -> bytes | None:
-        """None for a missing or secret file."""
-        return self._trees.read(tree, path)
+        """None for a missing or secret file. An LFS file gives its content."""
+        return self._trees.read(tree, path, self._brought.lfs)
 
     def paths(self, tree: str) -> list[str]:
         """Without secret files."""
@@ -175,6 +179,10 @@ class Vault:
         for submodule, pinned in submodules.local_copies(repo, commit, entries):
             self._bring(submodule, pinned, without=None)
         self._brought.trees[commit] = tree
+
+    def _compare(self, old: str, new: str) -> Diff:
+        trees, contents = self._trees, self._brought.lfs
+        return Diff(trees, lfs.with_content(trees, old, new, contents), lfs.with_content(trees, new, old, contents))
 
     def _written_here(self, tree: str) -> Entries:
         """The files whose content came from no commit of the user's."""

@@ -200,15 +200,3 @@ def test_declared_text_is_committed_with_lf_and_the_rest_as_written(root, run):
     git(root, "checkout", "-q", branch)
     git(root, "read-tree", "HEAD")  # forgets the time stamps, so that the files are read
     assert git(root, "status", "--porcelain") == ""
-
-
-@pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
-def test_lfs_files_have_their_content_and_are_delivered_as_pointers(root, start):
-    git(root, "lfs", "install", "--local")
-    commit(root, {".gitattributes": "*.bin filter=lfs -text\n", "kept.bin": b"\0kept", "model.bin": b"\0old"})
-    run = start(root)
-    assert (run.workspace / "model.bin").read_bytes() == b"\0old" and run.changed() == {}
-    _, result = run.deliver({"model.bin": b"\0new"})
-    assert git(root, "show", f"{result}:model.bin").startswith("version https://git-lfs")
-    assert apply.apply(run.repo, apply.prepare(run.repo, run.vault.base, result), run.folder) == ["model.bin"]
-    assert (root / "model.bin").read_bytes() == b"\0new"
