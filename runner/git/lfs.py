@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from runner.git import attributes
+from runner.git import attributes, limits
 from runner.git.paths import listed, spellings
 from runner.git.trees import Entry, Trees, differences
 from runner.model.change import ChangedFile
@@ -17,6 +17,12 @@ def with_content(trees: Trees, tree: str, other: str, contents: Mapping[str, str
     edits = differences(trees.entries(other), trees.entries(tree)) if contents else {}
     pointers = {path: entry for path, entry in edits.items() if entry and entry.id in contents}
     return trees.edit(tree, {path: Entry(entry.mode, contents[entry.id]) for path, entry in pointers.items()})
+
+
+def readable(trees: Trees, contents: Mapping[str, str], blob: str) -> str:
+    """The blob with the content, if `blob` is the pointer of a small file. Otherwise `blob`."""
+    content = contents.get(blob)
+    return content if content and trees.sizes([content])[content] <= limits.LFS_READ_BYTES else blob
 
 
 def check_content(trees: Trees, commits: Iterable[str], files: Iterable[ChangedFile]) -> None:

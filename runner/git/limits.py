@@ -9,6 +9,7 @@ REPOSITORY_FILES = 500_000
 FOLDER_ENTRIES = 2_000_000  # ignored files included
 CHANGE_FILES = 20_000
 CHANGE_BYTES = 100_000_000
+LFS_READ_BYTES = 1_000_000  # outside a diff; a prompt may look into hundreds of files
 
 
 def check_repository(files: int) -> None:

@@ -3,7 +3,7 @@
 import io
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
@@ -48,7 +48,7 @@ class Trees:
         entries = self.entries(tree)
         return [text(path) for path, entry in entries.items() if entry.mode != SUBMODULE and not is_secret(path)]
 
-    def read(self, tree: str, path: str, instead: Mapping[str, str] = {}) -> bytes | None:
+    def read(self, tree: str, path: str, instead: Callable[[str], str] = str) -> bytes | None:
         """A file's content, through links within the tree. None for a secret file, by whatever name.
 
         `instead` names the blob to read in place of another.
@@ -60,7 +60,7 @@ class Trees:
             entry = entries.get(name)
             if entry is None or entry.mode == SUBMODULE or is_secret(name):
                 break
-            content = self.git.run("cat-file", "blob", instead.get(entry.id, entry.id))
+            content = self.git.run("cat-file", "blob", instead(entry.id))
             if entry.mode != SYMLINK:
                 return content
             name = posixpath.normpath(posixpath.join(posixpath.dirname(name), content))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from msgspec import json
@@ -102,8 +102,8 @@ class Vault:
         return self._diff(old_tree, new_tree).patch(context)
 
     def read(self, tree: str, path: str) -> bytes | None:
-        """None for a missing or secret file. An LFS file gives its content."""
-        return self._trees.read(tree, path, self._brought.lfs)
+        """None for a missing or secret file. An LFS file gives its content, or its pointer if it is large."""
+        return self._trees.read(tree, path, partial(lfs.readable, self._trees, self._brought.lfs))
 
     def paths(self, tree: str) -> list[str]:
         """Without secret files."""

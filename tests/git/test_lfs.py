@@ -80,3 +80,8 @@ def test_pointers_that_hide_no_new_content_are_let_be(root, start, monkeypatch):
     vault, pointer = start(root).vault, git(root, "show", "HEAD:a.csv") + "\n"
     edit = {"a.csv": None, "b.csv": ROWS, "kept.csv": None, "sample.txt": pointer.replace("size ", "size 1")}
     assert len(vault.changed_files(vault.base_tree, vault.take(commit(root, edit)))) >= 3
+
+
+def test_a_large_file_is_read_as_its_pointer(run, monkeypatch):
+    monkeypatch.setattr(limits, "LFS_READ_BYTES", 1000)
+    assert run.vault.read(run.vault.base_tree, "a.csv").startswith(b"version https://git-lfs")
