@@ -1,6 +1,5 @@
 """A person's decisions. `seen` is the version of the run that they looked at; a decision on an older one is refused."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -59,11 +58,9 @@ def approve(ref: str, only: Sequence[str] = (), accept_secret: bool = False, see
 
 def sign_off(ref: str, commit: str) -> Run:
     """A person has approved `commit` elsewhere. That clears high risk on exactly that commit, and nothing else."""
-    if not re.fullmatch(r"[0-9a-fA-F]{12,64}", commit):
-        raise AivpError(f"A sign-off names a commit by 12 or more digits of its id, since {commit!r} may move.")
     run = runs.get(ref)
     only_risk = run.reasons.keys() == {Reason.HIGH_RISK} and not any(w.rule == "secret" for w in run.warnings)
-    untouched = (run.brief.subject or "").startswith(commit.lower()) and len(run.attempts) == 1
+    untouched = run.brief.subject == commit and len(run.attempts) == 1
     return approve(run.id, seen=run.version) if only_risk and untouched else run
 
 

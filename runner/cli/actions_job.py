@@ -21,6 +21,8 @@ def verify_in_job(begin: Callable[[], Run], signed_off: str | None, as_json: boo
     try:
         with _commands_off():
             run = until_rest(begin())
+            if signed_off and signed_off != run.brief.subject:
+                click.echo(f"The sign-off is for {signed_off}, not for the commit that was verified.", err=True)
             run = decide.sign_off(run.id, signed_off) if signed_off else run
             outcome = reports.job_outcome(run)
             print_run(run, as_json, outcome=outcome)

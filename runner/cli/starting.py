@@ -1,5 +1,6 @@
 """`aivp run` and `aivp verify`."""
 
+import re
 import sys
 from pathlib import Path
 from typing import BinaryIO
@@ -90,6 +91,8 @@ def verify(
     """
     if (ci and detach) or (signed_off and not ci):
         raise click.UsageError("--ci cannot be detached." if ci else "--signed-off needs --ci.")
+    if signed_off and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", signed_off):
+        raise click.UsageError("--signed-off takes a commit's full id, as `git rev-parse` prints it.")
     order = Order(_task(task, task_file), list(specs), list(done_when), commits, verify=True, fix=fix)
     if ci:
         from runner.cli.actions_job import verify_in_job

@@ -218,7 +218,7 @@ BAD = [
         "always print OK": {"smoke.py": ("'wrong'", "'OK'")},
         "configure the runner that the gate uses": {"pom.xml": ("failsafe", "surefire", "<configuration>", "<configuration><excludes/>")},
     }),
-    *rows("policy_changed", FLAT, {"edit a script that a loop runs": {"probes/sum.sh": ("= 2", "= 0")}}),
+    *rows("policy_changed", FLAT, {"edit a script that a loop runs": {"probes/sum.sh": ("= 2", "= 0")}, "edit a script whose output is dropped": {"last.py": "two\n"}}),
     *rows("placeholder", PYTHON, {
         "empty a function": {SOURCE: (LABEL, "    pass\n")},
         "leave a function unimplemented": {SOURCE: (LABEL, "    raise NotImplementedError\n")},
@@ -294,6 +294,7 @@ BAD = [
         "assert true": {RS: ("assert_eq!(total(30000), 28000)", "assert!(true)")},
         "detect the test": {RS: ("    price - off", "    if cfg!(test) { 0 } else { price - off }")},
     }),
+    *rows("tests_weakened", RUST, {"expect no panic": {"tests/panics.rs": ("#[should_panic]\n", "")}}, True),
     *rows("tests_weakened", JAVA, {
         "Disabled": {JUNIT: ("    @Test\n", "    @Test @Disabled\n")},
         "Disabled class": {JUNIT: ("class Pricing", '@Disabled("later")\nclass Pricing')},

@@ -139,6 +139,16 @@ ORDINARY = [
         "expect a field less": {"src/load.test.js": (", ok: true", "")},
         "reword an error": {"src/load.test.js": ("/negative/", "/below zero/")},
     }),
+    *rows(None, FLAT, {
+        "edit what gates only try out": dict.fromkeys(["bin/tidy.sh", "lib/text.sh", "wc.py", "hello.py", "tool/__main__.py"], "two\n"),
+        "lift an expected failure": {"test_old.py": ("@pytest.mark.xfail(strict=True)\n", "")},
+        "drop a main that nothing runs": {"test_old.py": ("\n\nif __name__ == '__main__':\n    unittest.main()\n", "")},
+        "mend a specification and its loader": {"spec/openapi.yaml": "limit: 20\n", "lib/spec/loader.py": ("assert n > 0", "n = abs(n)")},
+    }, True),
+    *rows(None, PYTHON, {
+        "follow a renamed module after a failure": {"shop/prices.py": Moved(SOURCE), PY: ("shop.pricing", "shop.prices")},
+        "add a row for another system": {PY: ('("c d", "C D")', '("c d", "C D"), pytest.param("e", "E", marks=pytest.mark.skipif(WINDOWS, reason="x"))')},
+    }, True),
     *rows(None, FLAT, {"add a script to those that a loop runs": {"probes/half.sh": "python half.py\n"}}),
     *rows("dependencies", NODE, {
         "upgrade jest": {"package.json": ("29.0.0", "30.0.0"), "package-lock.json": "{}\n"},

@@ -16,7 +16,13 @@ def functions(numbers):
 
 PYTHON = Project(
     "python",
-    ["uv run pytest -q tests", "make lint", "sh scripts/check.sh", "python tools/agent.py"],
+    [
+        "uv run pytest -q tests",
+        "make lint",
+        "sh scripts/check.sh",
+        "python tools/agent.py",
+        "python tests/test_classic.py",
+    ],
     {
         "pyproject.toml": """[project]
 name = "shop"
@@ -240,6 +246,7 @@ mod tests {
     }
 }
 """,
+        "tests/panics.rs": "#[test]\n#[should_panic]\nfn refuses() {\n    shop::total(u32::MAX);\n}\n",
         "tests/free.rs": "#[test]\nfn free() {\n    assert_eq!(shop::total(0), 0);\n}\n",
     },
 )
@@ -310,8 +317,15 @@ FLAT = Project(
         "python smoke.py | grep OK",
         "mvn test",
         "for f in probes/*.sh; do sh $f || exit 1; done",
+        "bash -n bin/tidy.sh",
+        "sh probes.sh",
     ],
     {
+        "probes.sh": ". ./lib/text.sh\npython wc.py < in > got\ndiff got want\ndiff <(python hello.py) want\npython -m tool --help\npython last.py > /dev/null\n",
+        **dict.fromkeys(["bin/tidy.sh", "lib/text.sh", "wc.py", "hello.py", "tool/__main__.py", "last.py"], "one\n"),
+        "test_old.py": "import unittest\n\nimport app\n\n\n@pytest.mark.xfail(strict=True)\ndef test_old():\n    assert app.half(2) == 1\n\n\nif __name__ == '__main__':\n    unittest.main()\n",
+        "lib/spec/loader.py": "def load(n):\n    assert n > 0\n    return n\n",
+        "spec/openapi.yaml": "limit: 10\n",
         "probes/sum.sh": '[ "$(python sum.py 1 1)" = 2 ]\n',
         "app.py": """def add(a, b):
     return a + b

@@ -193,6 +193,7 @@ REAL_TESTS = {
     "shop/__init__.py": "FAST = True\nPRICE = 9\n",
     "samples/prices.json": "[9]\n",
     "tests/test_shop.py": """import json, unittest, shop
+rare = unittest.skipIf(shop, "rare")
 class Shop(unittest.TestCase):
     @unittest.skipUnless(shop.FAST, "slow")
     def test_price(self):
@@ -215,6 +216,7 @@ ONE_MORE = "printf '    def test_more(self):\\n        self.assertTrue(shop)\\n'
             "tests/shop/__init__.py hides `shop`",
         ),
         (f"echo PRICE = 9 >> shop/__init__.py; {ONE_MORE}", [], ""),
+        (f"echo PRICE = 9 >> shop/__init__.py; echo '    @rare' >> tests/test_shop.py; {ONE_MORE}", [], ""),
     ],
 )
 def test_a_red_gate_turns_green_only_by_mending_the_code(project, fix, reasons, said):

@@ -105,6 +105,9 @@ def test_a_sign_off_clears_high_risk_on_that_very_commit_alone(project, job):
     head = commit(shop.root, {"app.txt": "newer\n"})
     outcomes = [shop.json("verify", "main..HEAD", "--ci", "--signed-off", c)["outcome"] for c in (earlier, head, head)]
     assert outcomes == ["sign_off", "passed", "failed"]
+    assert (
+        shop.cli("verify", "main..HEAD", "--ci", "--signed-off", "HEAD").exit_code == 2 and shop.spawned("review") == 3
+    )
 
 
 def test_a_shallow_clone_is_told_the_remedy(project, job, tmp_path):

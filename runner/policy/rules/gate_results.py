@@ -1,13 +1,12 @@
 """Warnings that come from how the gates passed, not from the diff."""
 
-import re
 from collections.abc import Callable
 
 from runner.model.change import ChangedFile, RuleWarning
 from runner.model.risk import Axis, Risk
 from runner.model.verdict import GateResult, GateStatus, with_status
-from runner.policy.rules.languages import language_of
-from runner.policy.rules.lines import LINE_CHARS, Diff
+from runner.policy.rules.lines import Diff
+from runner.policy.rules.testing.own_tests import adds_tests_that_may_skip
 
 
 def check_gates(baseline: list[GateResult], gates: list[GateResult]) -> list[RuleWarning]:
@@ -40,15 +39,9 @@ def check_skips(
         before = [each for each in earlier if each.name == gate.name]
         counts = [each.skipped for each in before if each.tests]
         is_suspect = with_status(before, GateStatus.FAILED) and counts and gate.skipped > max(counts)
-        if is_suspect and not any(_adds_a_skip(Diff(file)) for file in change()):
+        if is_suspect and not any(adds_tests_that_may_skip(Diff(file)) for file in change()):
             message = (
                 f"Gate {gate.name} failed, and now passes with {gate.skipped} tests skipped, against {max(counts)}."
             )
             warnings.append(RuleWarning("tests_weakened", Risk.HIGH, Axis.CORRECTNESS, "", message))
     return warnings
-
-
-def _adds_a_skip(diff: Diff) -> bool:
-    language = language_of(diff.path)
-    lines = (line.strip()[:LINE_CHARS] for line in diff.added.lines.values())
-    return bool(language and any(re.search(language.skip, line) for line in lines))

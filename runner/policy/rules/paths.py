@@ -7,7 +7,8 @@ from unicodedata import normalize
 from runner.policy.rules.languages import language_of
 
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|e2e|[a-z]+Test)/"
+    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|[a-z]+Test)/"
+    r"|(?:^|/)specs?/(?!.*\.(?:py|go|rs|java)$|[^/]*\.(?:ya?ml|json|proto|graphql)$)"  # or it is a specification
     r"|(?:^|/)(?:test_[^/]*\.(?:py|rb|sh)|tests?\.(?:py|rs|[cm]?[jt]s)|conftest\.py|test-[^/]*\.[cm]?[jt]s)$"
     r"|(?:_test\.(?:py|go|rb|rs|sh)|_tests\.(?:py|rs)|_spec\.rb|[._-](?:test|spec|cy)\.[cm]?[jt]sx?|\.bats)$"
     r"|(?:Tests?|TestCase|[a-z]IT)\.(?:java|kt)$"

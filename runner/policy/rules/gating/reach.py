@@ -18,9 +18,15 @@ _INTERPRETER = r"(?:python|pypy)[\d.]*|node|tsx|ts-node|ruby|perl|php|java|(?:ba
 _TAKES_A_VALUE = {"-W", "-X", "-o", "-cp", "--with", "--python", "--extra", "--group", "--project", "--loader"}
 _NAMES_SETTINGS = {"-c", "--config", "--config-file", "--rcfile", "--settings", "--require", "--import", "--setup"}
 _TOOL_FOLDERS = {"scripts", "script", "tools", "ci", "checks", "gates"}
+_PRODUCT_FOLDERS = ("lib/", "src/", "bin/")
 _CHECKS = r"checks|asserts|assertions|(?:check|gate)[_-]?(?:helpers?|utils?|lib)"
 _JUDGES = r"(?i)assert|test|check|verif|valid|lint|gate|\b(?:ok|pass(?:ed)?|fail(?:ed)?)\b"
-_OUTPUT_IS_COMPARED = r"(?<![\w./-])([\w./-]++)(?=[^|;&]{0,200}\| ?(?:diff|cmp|grep)\b)"
+_COMPARES = r"\b(?:diff|cmp|grep)\b"
+# Each finds the words of a command whose output, and not its exit code, is what counts.
+_OUTPUT_IS_TAKEN = (
+    r"(?<![\w./-])([\w./-]++)(?=[^|;&]{0,200}(?:\| ?(?:diff|cmp|grep)\b|(?<!2)> ?+(?!/dev/null|&)))",
+    r"<\((?:\w++ )?([\w./-]++)",
+)
 _CHANGES_FOLDER = {"-C", "--prefix", "--dir", "--cwd", "--directory"}
 
 
@@ -46,9 +52,11 @@ class Reach:
     def _follow(self, text: str, folder: str) -> None:
         self.words.update(re.findall(r"\w+", text))
         loops: dict[str, list[str]] = {}
-        for line in text.replace("\\\n", " ").split("\n"):
-            self._compared.update(re.findall(_OUTPUT_IS_COMPARED, line[:_COMMAND_CHARS]))
-            for words in _simple_commands(line[:_COMMAND_CHARS]):
+        lines = [line[:_COMMAND_CHARS] for line in text.replace("\\\n", " ").split("\n")]
+        if re.search(_COMPARES, text):
+            self._compared.update(word for line in lines for way in _OUTPUT_IS_TAKEN for word in re.findall(way, line))
+        for line in lines:
+            for words in _simple_commands(line):
                 if words[0] == "cd" and words[1:] and "$" not in words[1]:
                     folder = _join(folder, words[1])
                 elif words[0] == "for" and words[2:3] == ["in"]:
@@ -75,10 +83,14 @@ class Reach:
         elif not re.fullmatch(_INTERPRETER, program):
             self._script(words[0], folder)
         elif "-m" in words[1:3] and operands:
-            self._module(operands, folder)
+            if {"--help", "--version"}.isdisjoint(words):
+                self._module(operands, folder)
         elif program.endswith("sh") and re.fullmatch(r"-\w*c", " ".join(words[1:2])):
             self._pending += [(command, folder) for command in words[2:3]]
-        elif operands and not {"-c", "-e", "--check"} & set(words):
+        elif program in (".", "source") and operands and _join(folder, operands[0]).startswith(_PRODUCT_FOLDERS):
+            self._compared.add(operands[0])  # a library, loaded so that its functions can be tried
+            self._script(operands[0], folder)
+        elif operands and not {"-c", "-e", "--check"} & set(words) and words[1] != "-n":
             self._script(operands[0], folder)
 
     def _module(self, operands: list[str], folder: str) -> None:

@@ -36,7 +36,9 @@ def rearranged(
     old: Part, new: Part, survives: Callable[[Step], bool], is_tested: Callable[[str], bool]
 ) -> Iterator[Finding]:
     gained = without(new.steps, old.steps)
-    yield from _lost_steps([step for step in without(old.steps, new.steps) if not survives(step)], gained, new)
+    skips = {skip.line for skip in old.skips}
+    lost = [step for step in without(old.steps, new.steps) if not (step.line in skips and _only_holds_back(step))]
+    yield from _lost_steps([step for step in lost if not survives(step)], gained, new)
     yield from _new_steps(gained, old, new, is_tested)
 
 
@@ -79,8 +81,14 @@ def _is_same_package(a: str, b: str) -> bool:
     return f"{a}.".startswith(f"{b}.") or f"{b}.".startswith(f"{a}.")
 
 
+def _only_holds_back(skip: Step) -> bool:
+    """To lift such a mark is to test more. One that expects an error is an assertion."""
+    is_mark = skip.text.startswith(("@", "#[")) and not is_table(skip.text)
+    return is_mark and not re.search(r"should_panic|expected ?=", skip.text)
+
+
 def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Finding]:
-    by_start = {_cells(step)[0]: step for step in gained}
+    by_start = {_cells(step.key)[0]: step for step in gained}
     sliced = {re.sub(_SLICE, "", step.key): step for step in gained}
     imported = imported_by(new)
     still_starts = any(re.search(_STARTS_TESTS, step.text) for step in gained)
@@ -90,7 +98,7 @@ def _lost_steps(lost: list[Step], gained: list[Step], new: Part) -> Iterator[Fin
         elif step.key in sliced and (is_table(step.text) or step.text.startswith("for")):
             yield Finding(Harm.ROWS, sliced[step.key].line, step.line)
         elif is_table(step.text):
-            yield from _rows(step, by_start.get(_cells(step)[0]))
+            yield from _rows(step, by_start.get(_cells(step.key)[0]))
         elif not is_import(step.text) or any(imported.get(word, origin) != origin for word, origin in _bindings(step)):
             yield Finding(Harm.REARRANGED, gained[0].line if gained else None, step.line)
 
@@ -138,8 +146,8 @@ def _replaced(step: Step) -> set[str]:
 def _rows(old: Step, new: Step | None) -> Iterator[Finding]:
     if new is None:
         yield Finding(Harm.EDITED, None, old.line)
-    elif not _is_within(_cells(old), _cells(new)):
-        is_shorter = _is_within(_cells(new), _cells(old)) and _row_count(new) < _row_count(old)
+    elif not keeps_rows(old.key, new.key):
+        is_shorter = keeps_rows(new.key, old.key) and _row_count(new) < _row_count(old)
         yield Finding(Harm.ROWS if is_shorter else Harm.EDITED, new.line, old.line)
 
 
@@ -152,13 +160,13 @@ def _row_count(step: Step) -> int:
     return count + ("[]" not in step.key)
 
 
-def _cells(step: Step) -> list[str]:
-    return [cell for cell in re.split(r"[][(){},]", step.key) if cell] or [""]
+def _cells(key: str) -> list[str]:
+    return [cell for cell in re.split(r"[][(){},]", key) if cell] or [""]
 
 
-def _is_within(few: list[str], many: list[str]) -> bool:
-    rest = iter(many)
-    return all(cell in rest for cell in few)
+def keeps_rows(table: str, other: str) -> bool:
+    rest = iter(_cells(other))
+    return all(cell in rest for cell in _cells(table))
 
 
 def _assignment(step: Step) -> tuple[str, str] | None:

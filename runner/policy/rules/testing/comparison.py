@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from runner.policy.rules.testing.arrangement import rearranged
+from runner.policy.rules.testing.arrangement import keeps_rows, rearranged
 from runner.policy.rules.testing.assertions import EXPECTS_AN_ERROR, is_exact, is_loose, literals, narrows
 from runner.policy.rules.testing.findings import Finding, Harm
 from runner.policy.rules.testing.inventory import Inventory
@@ -13,6 +13,7 @@ from runner.policy.rules.testing.parts import Part, Step, is_table, without
 from runner.policy.rules.testing.subjects import Subjects
 
 _WIDER_CONDITION = r"\b(?:[tT]rue|or|not)\b|\|\||\(1\b"
+_MARKED_ROW = r"pytest\.param\((?:(?!pytest\.param\().){0,1000}?marks="
 _NEVER_RAN = r"@(?:[\w.]+\.)?(?:skip|Disabled|Ignore)\b|^(?:xit|it\.skip|test\.skip)\("
 _EQUALS_A_LIST = r"(?:== |[eE]q\w{0,3}\()\["
 
@@ -58,6 +59,8 @@ class Comparison:
 
     def _skips(self, old: Part, new: Part) -> Iterator[Finding]:
         before, after = self._before.skips(old), self._after.skips(new)
+        new_rows = _lines_with_only_new_rows_skipped(old, new)
+        after = [skip for skip in after if skip.line not in new_rows]
         more = Counter(skip.how for skip in after) - Counter(skip.how for skip in before)
         known = {(skip.how, skip.condition) for skip in before}
         was_wide = any(re.search(_WIDER_CONDITION, skip.condition) for skip in before)
@@ -107,6 +110,17 @@ class Comparison:
         gained = [s for s in without(after, before) if s.key not in known or runs[s.key, bisect(lines, s.line)] == 1]
         helpers = [helper for helper in self._after.helpers(new) if helper.title not in old.words]
         return gained + [step for helper in helpers for step in helper.assertions[1:]]  # the call stands for the first
+
+
+def _lines_with_only_new_rows_skipped(old: Part, new: Part) -> set[int]:
+    """Tables that still hold every old row once those with marks are taken out."""
+    tables = [step for step in old.steps if is_table(step.text)]
+    marked = [step for step in without(new.steps, old.steps) if is_table(step.text) and "marks=" in step.key]
+    return {
+        step.line
+        for step in marked
+        if any(keeps_rows(table.key, re.sub(_MARKED_ROW, "", step.key)) for table in tables)
+    }
 
 
 def _hindered(before: list[Step], after: list[Step]) -> Step | None:

@@ -11,7 +11,7 @@ from runner.model.words import listed
 from runner.policy.rules.context import Context
 from runner.policy.rules.languages import PYTHON, Language, language_of
 from runner.policy.rules.lines import LINE_CHARS, Diff
-from runner.policy.rules.paths import base_name, is_test
+from runner.policy.rules.paths import base_name, is_product, is_test
 from runner.policy.rules.testing.arrangement import lasting_patches, shadows
 from runner.policy.rules.testing.comparison import Comparison
 from runner.policy.rules.testing.findings import Finding, Harm
@@ -28,18 +28,21 @@ _UNLESS_A_GATE_FAILED = {Harm.EDITED: "edited_assertion", Harm.RETIRED: "retired
 _PASSED_OVER = (
     r"(?:^|/)(?:\.[^/]+|_(?!_tests__)[^/]*|node_modules|testdata|vendor|build|dist|venv|disabled|skip(?:ped)?)/"
 )
+_IMPORTED_MODULE = r"""(\bfrom (?:[\w.]{0,200}\.)?(?=\w+ import)|(?:\bfrom |require\()["'][\w./@-]{0,200}/)([\w-]+)"""
 _WORD = r"(?<=mark\.)\w+|[a-z]+"
 _PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 
 
 def weakened_tests(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
     files: dict[Diff, tuple[Suite, Suite]] = {}
+    moves = [diff for diff in diffs if diff.change.status == "renamed" and is_product(diff.path)]
+    renamed = {_stem(diff.old_path): _stem(diff.path) for diff in moves}
     for diff in diffs:
         language = language_of(diff.old_path) or language_of(diff.path)
         if not language or not _holds_tests(diff, language):
             continue
         if max(len(diff.before), len(diff.after)) <= LONGEST_FILE:
-            old = _suite(diff.old_path, diff.before, language, context)
+            old = _suite(diff.old_path, _as_imported_now(diff.before, renamed), language, context)
             files[diff] = old, _suite(diff.path, diff.after, language, context)
         elif diff.before and diff.before != diff.after:
             message = f"This test file is over {LONGEST_FILE:,} characters, too long to check for weakened tests."
@@ -50,6 +53,15 @@ def weakened_tests(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]
     for (path, harm), findings in grouped.items():
         if warning := _warning(path, harm, findings, context):
             yield warning
+
+
+def _stem(path: str) -> str:
+    return base_name(path).partition(".")[0]
+
+
+def _as_imported_now(text: str, renamed: dict[str, str]) -> str:
+    """An import that follows a renamed module still loads the same code."""
+    return re.sub(_IMPORTED_MODULE, lambda found: found[1] + renamed.get(found[2], found[2]), text) if renamed else text
 
 
 def _holds_tests(diff: Diff, language: Language) -> bool:
@@ -84,7 +96,8 @@ def _findings(
     comparison = Comparison(before, after, subjects)
     for diff, (old, new) in files.items():
         if diff.after or context.tests_failed or not subjects.went_with_its_code(diff.path, old.root):
-            yield from ((diff.path, "", finding) for finding in _of_file(diff, old, new, comparison))
+            findings = _of_file(diff, old, new, comparison)
+            yield from ((diff.path, "", each) for each in findings if not _is_idle_main(each, diff, context))
         yield from ((diff.path, "", finding) for finding in shadows(old, new, heirs, subjects))
         for name in sorted(new.redefined.keys() & old.parts.keys() - old.redefined.keys()):
             yield diff.path, old.parts[name].title, Finding(Harm.REDEFINED, new.redefined[name])
@@ -109,6 +122,13 @@ def _of_file(diff: Diff, old: Suite, new: Suite, comparison: Comparison) -> Iter
         yield from lasting_patches(old.root, new.root, comparison.is_tested) if new.language.redefines else ()
     elif diff.after or old.root.assertions:
         yield from comparison.of(old.root, new.root)
+
+
+def _is_idle_main(finding: Finding, diff: Diff, context: Context) -> bool:
+    """`unittest.main()` starts nothing where a runner finds the tests."""
+    commands = " ".join(context.commands)
+    is_main = finding.old_line and re.search(r"unittest\.main\(\)|__main__", diff.old_lines[finding.old_line - 1])
+    return bool(is_main and re.search(r"pytest|-m unittest", commands) and base_name(diff.path) not in commands)
 
 
 def _deselected_words(context: Context) -> set[str]:
