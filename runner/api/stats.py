@@ -12,14 +12,14 @@ from runner.model.verdict import Usage
 
 def stats(repo: Path | None) -> Stats:
     states: Counter[State] = Counter()
-    reasons: Counter[Reason] = Counter()
+    reasons: list[Reason] = []
     votes: Counter[tuple[str, bool]] = Counter()  # persona, outvoted
     calls: dict[str, list[tuple[float, Usage]]] = defaultdict(list)
     waits: list[float] = []
     unaided = aided = 0
     for run in journal.store().records(repo):
         states[run.state] += 1
-        reasons.update(run.escalations)
+        reasons += run.escalations
         waits += run.waits
         aided += bool(run.escalations)
         unaided += bool(run.branch and not run.approval and not run.escalations)
@@ -28,14 +28,15 @@ def stats(repo: Path | None) -> Stats:
                 call = run.calls[span.call]
                 calls[call.agent].append(((span.ended or run.updated) - span.started, call.usage))
         for tally in map(run.tally, run.attempts):
-            if tally.passed or tally.failed:
-                votes.update((run.plan.seats[n].persona, r.passes != tally.passed) for n, r in tally.reviews.items())
+            if (passed := tally.passed) or tally.failed:
+                for seat, review in tally.reviews.items():
+                    votes[run.plan.seats[seat].persona, review.passes != passed] += 1
     return Stats(
         runs=states.total(),
         states=dict(states.most_common()),
         unaided=unaided,
         settled=unaided + aided,
-        reasons=dict(reasons.most_common()),
+        reasons=dict(Counter(reasons).most_common()),
         agents={name: _agent(made) for name, made in sorted(calls.items())},
         seats={who: SeatStats(votes[who, True] + votes[who, False], votes[who, True]) for who, _ in sorted(votes)},
         answers=len(waits),
