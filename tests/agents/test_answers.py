@@ -48,7 +48,7 @@ def test_no_cut_off_object_gives_way_to_an_inner_or_earlier_one(value, indent):
 @pytest.mark.parametrize("noise", ["{", '{"', '{"a":', '{"a" x\n', "{ ", "{}", '{"a":['])
 def test_huge_noise_does_not_hang_or_overflow(noise):
     assert review(noise * 50_000 + "\nbanner\n" + PASS).outcome is Outcome.ANSWERED
-    assert last_object('{"a":' * 5000 + "1" + "}" * 5000) is None
+    assert review('{"a":' * 5000 + "1" + "}" * 5000).outcome is Outcome.UNREADABLE
 
 
 @pytest.mark.parametrize(
