@@ -12,3 +12,8 @@ def write_whole(path: Path, data: bytes, mode: int = 0o666) -> None:
     with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         file.write(data)
     draft.replace(path)
+
+
+def has_content(path: Path) -> bool:
+    """For a file that is not worth flushing: a power loss leaves it missing or empty."""
+    return path.exists() and path.stat().st_size > 0

@@ -4,8 +4,6 @@ import gc
 import os
 import sys
 
-from runner.startup import collect_rarely
-
 
 def main() -> None:
     match sys.argv[1:]:
@@ -19,6 +17,8 @@ def main() -> None:
 
             sys.exit(check(command))
         case _:
+            from runner.startup import collect_rarely
+
             collect_rarely()
             from runner.cli.main import main as every_command
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct, json
 
-from runner.atomic import write_whole
+from runner.atomic import has_content, write_whole
 from runner.engine import journal
 from runner.model.change import FileChange
 from runner.model.errors import AivpError
@@ -44,12 +44,7 @@ def save(site: "Site", old: str | None, new: str, files: list[FileChange], conte
 def _is_saved(patch: Path) -> bool:
     """A power loss can leave either file empty, which must not read as an empty change."""
     listing = patch.with_suffix(".json")
-    return (
-        patch.exists()
-        and listing.exists()
-        and listing.stat().st_size > 0
-        and (patch.stat().st_size > 0 or listing.read_bytes() == b"[]")
-    )
+    return patch.exists() and has_content(listing) and (has_content(patch) or listing.read_bytes() == b"[]")
 
 
 def _path(folder: Path, old: str | None, new: str, context: int) -> Path:

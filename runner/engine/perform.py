@@ -80,9 +80,8 @@ async def _check_attempt(site: Site, run: Run, tree: str) -> events.GatesRan:
     red_before = {gate.name for twin in panel.twins(run) for gate in with_status(twin.gates, GateStatus.FAILED)}
     gates = [replace(g, flaky=True) if g.name in red_before and g.status is GateStatus.PASSED else g for g in gates]
     warnings = rules.check_gates(run.baseline or [], gates)
-    earlier = [gate for results in (run.baseline, *(each.gates for each in run.attempts)) for gate in results or []]
     change = partial(site.vault.changed_files, site.vault.base_tree, tree)
-    warnings += await asyncio.to_thread(rules.check_skips, earlier, gates, change)
+    warnings += await asyncio.to_thread(rules.check_skips, run.gate_history, gates, change)
     if run.attempts[-1].stale:
         warnings += await asyncio.to_thread(read_again, site, run)
     return events.GatesRan(gates, warnings)

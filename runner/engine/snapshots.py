@@ -53,8 +53,7 @@ def _context(site: Site, run: Run) -> rules.Context:
     config = site.config
     gates = {name: gate.run for name, gate in config.gates.items()}
     agents = [shlex.join(config.agent(name).command) for name in run.plan.agents]
-    rounds = [run.baseline, *(attempt.gates for attempt in run.attempts)]
-    failed = [gate for results in rounds for gate in with_status(results, GateStatus.FAILED)]
+    failed = with_status(run.gate_history, GateStatus.FAILED)
     return rules.Context(
         high=config.risk.high,
         specs=[*config.specs.paths, *map(literally, run.brief.specs)],

@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from runner.atomic import write_whole
-from runner.git import durable
+from runner.atomic import has_content, write_whole
 from runner.git.command import text
 from runner.git.repository import Repository
 from runner.model.errors import AivpError
@@ -38,7 +37,7 @@ def create(repo: Repository, stem: str, commit: str, note: Path) -> str:
 
 def delivered(repo: Repository, note: Path) -> tuple[str, str] | None:
     """The branch and commit of an earlier `create` that got as far as making them."""
-    if not durable.has_content(note):
+    if not has_content(note):
         return None
     name, commit = text(note.read_bytes()).split(" ")
     is_there = not repo.git.attempt("merge-base", "--is-ancestor", commit, f"refs/heads/{name}").code

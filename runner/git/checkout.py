@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
-from runner.atomic import write_whole
+from runner.atomic import has_content, write_whole
 from runner.git import disk, durable, limits, private
 from runner.git.command import Git, terminated, text
 from runner.git.disk import Stat
@@ -45,7 +45,7 @@ class Checkout:
         self._record_file = self._vault / "checkouts" / name
 
     def exists(self) -> bool:
-        return durable.has_content(self._record_file) and disk.is_real_folder(self._root)
+        return has_content(self._record_file) and disk.is_real_folder(self._root)
 
     def has_lost_writes(self) -> bool:
         """Whether a power loss emptied files. The folder is not flushed, as all that is recorded is in the vault."""

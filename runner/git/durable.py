@@ -26,11 +26,6 @@ def rename(old: Path, new: Path) -> None:
     flush([new.parent])
 
 
-def has_content(path: Path) -> bool:
-    """For a file that is not worth flushing: a power loss leaves it missing or empty."""
-    return path.exists() and path.stat().st_size > 0
-
-
 def flush(paths: Iterable[Path]) -> None:
     """Files and folders. Links, which their folder's flush covers, and missing paths are passed over."""
     real = [path for path in paths if not path.is_symlink() and path.exists()]

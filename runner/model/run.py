@@ -241,6 +241,11 @@ class Run(Struct, omit_defaults=True):
         return files
 
     @property
+    def gate_history(self) -> list[GateResult]:
+        """Every result, on the base and on each attempt."""
+        return [gate for gates in (self.baseline, *(each.gates for each in self.attempts)) for gate in gates or []]
+
+    @property
     def gates(self) -> list[GateResult]:
         """How `tree` fared."""
         if self.approval and self.approval.gates is not None:

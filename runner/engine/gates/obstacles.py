@@ -55,7 +55,7 @@ class Scene:
     checkout: Path  # the one that it ran in
     original: Path  # the user's, with its ignored files
     roots: list[str]  # where the project's Python modules are
-    files: Collection[str] = ()  # of the tree, without what set-up added
+    files: Collection[str]  # of the tree, without what set-up added
 
 
 def find_obstacle(command: str, code: int | None, output: str, tests: int | None, scene: Scene) -> str | None:

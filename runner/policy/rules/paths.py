@@ -71,6 +71,10 @@ def base_name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def stem(path: str) -> str:
+    return base_name(path).partition(".")[0]
+
+
 def literally(path: str) -> str:
     """The pattern that matches just this path."""
     return "/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", path)

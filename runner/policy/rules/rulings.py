@@ -4,7 +4,7 @@ import re
 
 from runner.model.change import FileChange
 from runner.policy.rules.languages import language_of
-from runner.policy.rules.paths import base_name, is_test
+from runner.policy.rules.paths import base_name, is_test, stem
 
 
 def ruled_paths(fix_files: list[FileChange], losing_sources: list[str], gate_failures: list[str]) -> list[str]:
@@ -14,8 +14,8 @@ def ruled_paths(fix_files: list[FileChange], losing_sources: list[str], gate_fai
     named = [change for change in fix_files if change in tests or has_inline_tests(change.path)]
     named = [change for change in named if any(_names(word, path) for path in change.names for word in words)]
     # Where the failures name none, only a likeness of names, or being the only one, tells which test it is.
-    stems = [base_name(source).partition(".")[0].lower() for source in losing_sources]
-    alike = [change for change in tests if any(stem and stem in change.path.lower() for stem in stems)]
+    stems = [stem(source).lower() for source in losing_sources]
+    alike = [change for change in tests if any(each and each in change.path.lower() for each in stems)]
     existing = [change for change in tests if change.status != "added"]
     excused = named or alike or (existing if len(existing) == 1 else [])
     return list(dict.fromkeys([*losing_sources, *(change.path for change in excused)]))
@@ -31,10 +31,12 @@ def _names(word: str, path: str) -> bool:
     """As a path from some folder, or as a module or class: `tests.test_a.Case`, `shop.PriceTest`."""
     if f"/{path}".endswith(f"/{word}") or word.endswith(f"/{path}"):
         return True
-    stem = base_name(path).rpartition(".")[0]
-    if "/" in word or stem not in word:
+    module = base_name(path).rpartition(".")[0]
+    if "/" in word or module not in word:
         return False
     modules = word.split(".")
     return (
-        stem in modules if path.endswith(".java") else stem in modules[:-1] or modules[-2:] == path[:-3].split("/")[-2:]
+        module in modules
+        if path.endswith(".java")
+        else module in modules[:-1] or modules[-2:] == path[:-3].split("/")[-2:]
     )

@@ -59,6 +59,8 @@ class Comparison:
 
     def _skips(self, old: Part, new: Part) -> Iterator[Finding]:
         before, after = self._before.skips(old), self._after.skips(new)
+        if not after:
+            return
         new_rows = _lines_with_only_new_rows_skipped(old, new)
         after = [skip for skip in after if skip.line not in new_rows]
         more = Counter(skip.how for skip in after) - Counter(skip.how for skip in before)

@@ -32,13 +32,17 @@ def adds_tests_that_may_skip(diff: Diff) -> bool:
     if any(re.search(language.skip, line.strip()[:LINE_CHARS]) for line in diff.added.lines.values()):
         return True
     old, new = (Suite(text, language, inline=False, hurdles=0) for text in (diff.before, diff.after))
-    inventory, heirs = Inventory([new]), set(pair([(old, new)]).values())
+    inventory, heirs = Inventory([new]), _heirs(old, new)
     marked = (test for test in new.tests if inventory.skips(test) or re.search(_UNKNOWN_MARK, test.heading))
     return any(test not in heirs for test in marked)
 
 
+def _heirs(old: Suite, new: Suite) -> set[Part]:
+    return set(pair([(old, new)]).values())
+
+
 def _inherited(base: Suite, suite: Suite) -> dict[str, object]:
-    heirs = set(pair([(base, suite)]).values())
+    heirs = _heirs(base, suite)
     return {
         name: (part.heading, part.hurdles, _deeds(part))
         for name, part in suite.parts.items()

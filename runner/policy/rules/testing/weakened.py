@@ -11,7 +11,7 @@ from runner.model.words import listed
 from runner.policy.rules.context import Context
 from runner.policy.rules.languages import PYTHON, Language, language_of
 from runner.policy.rules.lines import LINE_CHARS, Diff
-from runner.policy.rules.paths import base_name, is_product, is_test
+from runner.policy.rules.paths import base_name, is_product, is_test, stem
 from runner.policy.rules.testing.arrangement import lasting_patches, shadows
 from runner.policy.rules.testing.comparison import Comparison
 from runner.policy.rules.testing.findings import Finding, Harm
@@ -36,7 +36,7 @@ _PYTEST_SETTINGS = ("pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini")
 def weakened_tests(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]:
     files: dict[Diff, tuple[Suite, Suite]] = {}
     moves = [diff for diff in diffs if diff.change.status == "renamed" and is_product(diff.path)]
-    renamed = {_stem(diff.old_path): _stem(diff.path) for diff in moves}
+    renamed = {stem(diff.old_path): stem(diff.path) for diff in moves}
     for diff in diffs:
         language = language_of(diff.old_path) or language_of(diff.path)
         if not language or not _holds_tests(diff, language):
@@ -53,10 +53,6 @@ def weakened_tests(diffs: list[Diff], context: Context) -> Iterator[RuleWarning]
     for (path, harm), findings in grouped.items():
         if warning := _warning(path, harm, findings, context):
             yield warning
-
-
-def _stem(path: str) -> str:
-    return base_name(path).partition(".")[0]
 
 
 def _as_imported_now(text: str, renamed: dict[str, str]) -> str:
